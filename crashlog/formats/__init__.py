@@ -25,6 +25,7 @@ from crashlog.formats import (
     mpi,
     node,
     paddle,
+    pip,
     python,
     ray,
     runner,
@@ -32,6 +33,7 @@ from crashlog.formats import (
     sanitizers,
     schedulers,
     shell,
+    tensorflow,
     torchrun,
     tpu,
     valgrind,
@@ -44,7 +46,8 @@ FORMATS = tuple(
     module.FORMAT
     for module in (
         runner, jvm, dotnet, julia, paddle, python, faulthandler, collectives, cuda, cpp, fortran, rust, go, node,
-        sanitizers, valgrind, allocators, glog, tpu, macos, gdb, mpi, torchrun, ray, schedulers, kernel, shell, generic,
+        sanitizers, valgrind, allocators, glog, tensorflow, tpu, macos, gdb, mpi, torchrun, ray, schedulers, kernel,
+        shell, pip, generic,
     )
 )  # fmt: skip
 

@@ -1,9 +1,13 @@
 """Backtraces of gdb, and of the tools that imitate it."""
 
+import re
+
 from crashlog.formats.spec import ADDRESS, Format, FrameLine, signal_dump
 
 _FRAME = rf"^\s*#\d+\s+(?:{ADDRESS} in )?"
 _PLACE = r"(?:at (?P<file>\S+):(?P<line>\d+)|from (?P<library>\S+))"
+#: Under a frame, `bt full` lists these. Anywhere else such a line is a setting, or the field of an error.
+LOCAL_VARIABLE = re.compile(r"\s+\w+ ?= ?\S")
 
 FORMAT = Format(
     markers=("received signal SIG", "terminated with signal", r"#0 +0x"),
@@ -23,6 +27,6 @@ FORMAT = Format(
     stack_titles=(r"^Thread \d+ \((?:Thread|process|LWP) .*\):$",),
     chatter=(
         r"^\(gdb\)|^\[?(?:New Thread|Switching to|Thread \S+ \(LWP \d+\) exited|Current thread is)",
-        rf"^{ADDRESS} in |^No (?:symbol table info|locals)|^Backtrace stopped|^\d+\t|^\s+\w+ ?= ?\S",
+        rf"^{ADDRESS} in |^No (?:symbol table info|locals)|^Backtrace stopped|^\d+\t",
     ),
 )

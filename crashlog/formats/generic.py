@@ -37,8 +37,9 @@ FORMAT = Format(
         ),
         diagnosis(
             "error",
-            r"^\s*(?:\S+: ){0,3}(?i:(?:fatal |critical |internal )?error|fatal|failed)(?:\[\w+\]| \w*\d+)? ?[:!]\s*"
-            r"(?:$|[^\d\s-]|-?\d+[^\d.]|-\D)|^\s*(?:Error (?:in|while|during|loading)|An? (?:\w+ )?(?:error|exception) "
+            r"^\s*(?:\S+: ){0,3}(?i:(?:fatal |critical |internal )?error|fatal|failed|panic)(?:\[\w+\]| \w*\d+)?"
+            r" ?[:!]\s*(?:$|[^\d\s-]|-?\d+[^\d.]|-\D)"
+            r"|^\s*(?:Error (?:in|while|during|loading)|An? (?:\w+ )?(?:error|exception) "
             r"(?:has )?occurred)\b|: (?:command not found|No such file or directory|Permission denied"
             r"|No space left on device|Disk quota exceeded)$|^make(?:\[\d+\])?: \*\*\* |^Execution halted|^CMake Error",
             Severity.LOGGED,

@@ -21,8 +21,6 @@ FORMAT = Format(
         signal_dump(r"(?P<message>\*\*\* (?P<signal>SIG[A-Z]+)\b.* received (?:by PID (?P<pid>\d+)|at time).*)"),
         signal_dump(r"\*\*\* Received signal (?P<signal>\d+) \*\*\*"),
         diagnosis("error", rf"^\s*(?:\(\d+\) )?(?:{_CODES}): \S", Severity.LOGGED),
-        # TensorFlow names the operation that failed, and gives the error on the next line.
-        diagnosis("error", r"^Node: '[^']+'$", Severity.LOGGED),
     ),
     frames=(
         FrameLine(rf"^\s*(?P<stop>PC: )?@\s+(?:{ADDRESS}|\(nil\))(?:\s+(?:\d+|\(unknown\))\s)?\s*(?P<function>.*)"),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from crashlog.activity import shows_progress
-from crashlog.formats import generic, paddle
+from crashlog.formats import gdb, generic, paddle
 from crashlog.formats.spec import FrameLine, Headline, Stage
 from crashlog.model import Severity
 from crashlog.noise import is_harmless
@@ -93,7 +93,7 @@ def _read_stacks(block: Block, lines: Sequence[Line], at: int) -> int:
             if not stack:
                 block.stacks.append(stack := Stack())
             _add_frame(stack, line, rule)
-        elif rule == "chatter":
+        elif rule == "chatter" or (stack and gdb.LOCAL_VARIABLE.match(line.text)):
             end = index + 1 if not strays else end
             continue
         elif rule != "detail":

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from crashlog.activity import shows_progress
+from crashlog.formats import tensorflow
 from crashlog.formats.spec import Headline, Stage
 from crashlog.model import Severity
 from crashlog.noise import is_harmless, masked
@@ -24,9 +25,8 @@ _OTHER_OUTPUT = re.compile(
 #: A message may have paragraphs. So has the bug report around it.
 _TECHNICAL = re.compile(r"`|::|\(\)|^[\w ]{2,30}: \S|\w_\w|\w=\w|:$")
 _PROSE = re.compile(r"^[A-Z][^`]*\b(?:I|[Ww]e|[Mm]y|[Oo]ur)\b|^(?:I|We|My)\b|\?$|^pip ")
-_FIELD = re.compile(r"\s+\w+ = ")
 #: A first line that leaves the telling to the next.
-_UNFINISHED = re.compile(r"(?::|root error\(s\) found\.|panicked (?:at|\(crashed\)\.)|^Node: '.*')$")
+_UNFINISHED = re.compile(rf"(?::|root error\(s\) found\.|panicked (?:at|\(crashed\)\.))$|{tensorflow.NODE}")
 
 
 def read_message(block: Block, lines: Sequence[Line], at: int) -> int:
@@ -40,14 +40,15 @@ def read_message(block: Block, lines: Sequence[Line], at: int) -> int:
             line.unquote_prefix(head)
         if not _may_continue(line, head, block.stage > Stage.DIAGNOSIS):
             break
+        if line.origin.level == "F" and block.last.origin.level != "F":
+            break  # Another process, or thread, gives up with a record of its own.
         is_tied = line.text[0] in " \t>" or block.last.text.endswith(":") or line.sign.rule != "text"
         loose += not is_tied
         if not is_tied and (loose > LOOSE_LINES or _starts_a_run(lines[at : at + 2])):
             break
         if line.after_blank and (_PROSE.search(line.text) or not (is_tied or _TECHNICAL.search(line.text))):
             break
-        # Under gdb's frames such lines are local variables. Here they are the fields of an error.
-        if line.sign.rule != "chatter" or (head.text.endswith(":") and _FIELD.match(line.text)):
+        if line.sign.rule != "chatter":
             _extend(block, line)
         at += 1
     return at

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from crashlog.causes import is_wrapper
-from crashlog.formats import python
+from crashlog.formats import python, tensorflow
 from crashlog.formats.spec import Headline, Stage
 from crashlog.model import Severity
 from crashlog.noise import is_harmless
@@ -29,10 +29,6 @@ _CONTEXT = re.compile(r"[\s^~]+$|\s*\d+(?: |$)")
 _MARKED_SOURCE = re.compile(r"\s*(?:-+>|❱)")
 #: A parent that raises a child's exception again says whose it was.
 _CHILD = re.compile(r"^-- Process (?P<rank>\d+) terminated|ray::\S+ \(pid=(?P<pid>\d+), ip=(?P<host>[\d.]+)")
-#: TensorFlow tells where the failing operation was defined, and only then what went wrong.
-_DEFINED_AT = "defined at (most recent call last):"
-#: It names the operation under that, which is how a paste shows it that starts among those frames.
-_NODE = "[[{{node "
 
 _FRAME_LINES = frozenset(map(id, python.FORMAT.frames))
 
@@ -67,10 +63,11 @@ def read_traceback(lines: Sequence[Line], start: int) -> tuple[Block, int]:
 def _read_chain(lines: Sequence[Line], start: int) -> tuple[list[Link], int]:
     link, at = _read_link(lines, start)
     chain = [link]
-    if link.block.kind == "stack" and any(_NODE in line.text for line in lines[at + 1 : at + 3]):
+    # A paste may start among the frames that defined a TensorFlow operation.
+    if link.block.kind == "stack" and any(tensorflow.AFTER_THE_ERROR.search(x.text) for x in lines[at + 1 : at + 3]):
         at = _read_late_message(link.block, None, lines, at)
     while len(chain) < MAX_CHAIN and (following := _next_link(link.block, lines, at)) is not None:
-        awaits_message = link.block.last.text.endswith(_DEFINED_AT)
+        awaits_message = link.block.last.text.endswith(tensorflow.DEFINED_AT)
         link, at = _read_link(lines, following)
         link.incidental = "During handling" in lines[following].text
         if awaits_message and link.block.kind == "stack":
@@ -80,7 +77,7 @@ def _read_chain(lines: Sequence[Line], start: int) -> tuple[list[Link], int]:
 
 
 def _read_late_message(block: Block, raised: Block | None, lines: Sequence[Line], at: int) -> int:
-    while at < len(lines) and lines[at].text.startswith(("Node: ", "Detected at node")):
+    while at < len(lines) and tensorflow.BEFORE_THE_ERROR.match(lines[at].text):
         block.keep(lines[at])
         at += 1
     if at == len(lines) or starts_traceback(lines[at]):

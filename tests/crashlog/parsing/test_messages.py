@@ -64,3 +64,21 @@ def test_words_that_two_error_lines_share_are_no_prefix():
 def test_an_abort_keeps_the_last_words_before_it():
     text = steps(5) + "mesh has a hole at vertex 9\nAborted (core dumped)"
     assert analyse_text(text).root.lines == ("mesh has a hole at vertex 9", "Aborted (core dumped)")
+
+
+def test_another_fatal_record_is_no_part_of_the_message():
+    record = "F0101 00:00:0{0}.000000 7{0} ring.h:80] Leaving the ring: {1}\n\nRPC: /ring.Service/Join\n"
+    analysis = analyse_text(record.format(1, "this seat is taken") + record.format(9, "nobody came"))
+    assert [crash.message for crash in analysis.crashes] == [
+        "Leaving the ring: this seat is taken",
+        "Leaving the ring: nobody came",
+    ]
+    assert "nobody came" not in analysis.root.text
+
+
+def test_a_field_is_kept_under_an_error_and_dropped_under_a_debuggers_frame():
+    assert "  depth = 77" in analyse_text("ValueError: Constraints were violated\n  depth = 77\n").root.lines
+    frames = "#0  0x7f01 in ring_peek () at ring.c:4\n        state = failed\n#1  0x7f02 in main () at main.c:9\n"
+    crashes = analyse_text(f"Program received signal SIGSEGV, Segmentation fault.\n{frames}").crashes
+    assert [[frame.function for frame in crash.frames] for crash in crashes] == [["ring_peek", "main"]]
+    assert "state" not in crashes[0].text

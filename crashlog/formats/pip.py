@@ -1,0 +1,17 @@
+"""pip, whose own lines only frame the error of the build that it ran."""
+
+from crashlog.formats.spec import Format, Headline, Stage
+from crashlog.model import Severity
+
+_SUMMARY = (
+    r"^\s*error: (?:subprocess-exited-with-error|metadata-generation-failed|legacy-install-failure)"
+    r"|^\s*× (?:.* did not run successfully\.$|Encountered error while )"
+)
+
+FORMAT = Format(
+    headlines=(Headline("error", _SUMMARY, Severity.HINT, Stage.DIAGNOSIS, runs_on=False),),
+    chatter=(
+        r"^\W*> (?:\[\d+ lines of output|See above for output)|^\s*\[end of output\]",
+        r"^\s*note: This (?:error originates from a subprocess|is an issue with the package)",
+    ),
+)
