@@ -24,6 +24,8 @@ class Alignment:
     #: What only one of them says, in further clauses, after the last token that they share.
     your_tail: Tokens = ()
     their_tail: Tokens = ()
+    #: Names that differ, but only say which thing it happened to.
+    particulars: tuple[Difference, ...] = ()
 
     @property
     def lacking(self) -> Tokens:
@@ -63,8 +65,9 @@ def align(your_text: str, their_text: str) -> Alignment:
     pairs = tuple((yours[i], theirs[j]) for i, j in matched)
     # A class says how an error was raised, and not what about.
     if anchors := [(i, j) for i, j in matched if yours[i].shape != "class"]:
-        gaps = Gaps(yours, theirs, anchors)
-        return Alignment(your_text, their_text, pairs, gaps.differences(), *gaps.leftovers, gaps.skipped, *gaps.tails())
+        gaps = Gaps(yours, theirs, anchors, (your_text, their_text))
+        unshared = *gaps.leftovers, gaps.skipped, *gaps.tails()
+        return Alignment(your_text, their_text, pairs, gaps.differences(), *unshared, tuple(gaps.particulars))
     said = content(core(yours)), content(core(theirs))
     return Alignment(your_text, their_text, pairs, (Difference(*said),) if all(said) else (), *said)
 

@@ -5,7 +5,7 @@ from itertools import pairwise, takewhile
 
 from crashlog.matching import phrases
 from crashlog.matching.clauses import names_trouble
-from crashlog.matching.furniture import is_furniture
+from crashlog.matching.furniture import is_furniture, reports_the_end
 from crashlog.matching.tokens import is_advice, tokenize
 
 _MOST_LINES = 10
@@ -33,7 +33,7 @@ def completed(message: str, lines: tuple[str, ...]) -> str:
         is_quoted = line.startswith("> ")
         goes_on = is_cut or is_list or is_quoted or _is_wrapped(last, line) or _announces(message)
         goes_on = goes_on or (last is run[0] and _leaves_out_why(message) and not is_advice(line))
-        if not goes_on or (is_furniture(line) and not (is_list and " = " in line)):
+        if not goes_on or reports_the_end(line) or is_furniture(line):
             break
         message += line.rstrip() if is_cut else f" {line.strip()}"
     return ": ".join((message, *_causes(lines[at:])))

@@ -7,11 +7,10 @@ from typing import Literal
 from crashlog.matching import lexicon, phrases
 from crashlog.matching.alignment import Alignment
 from crashlog.matching.lessons import Lessons
-from crashlog.matching.omissions import lacks_too_much, says_more
+from crashlog.matching.omissions import goes_separate_ways, lacks_too_much, says_more
 from crashlog.matching.stacks import Place
 from crashlog.matching.thresholds import AMPLE, PART, WHOLE
 from crashlog.matching.tokens import weight_of
-from crashlog.matching.words import words
 
 #: They contradict each other; yours lacks part of the example; yours gives a reason that the example doesn't;
 #: what they share is too little or too common; the stacks disagree, or are in two languages;
@@ -20,6 +19,7 @@ Doubt = Literal["wording", "incomplete", "further", "commonplace", "place", "run
 
 #: A sentence this long is somebody's own, even if each of its words is common.
 _SENTENCE_WORDS = 7
+_PLAIN_WORD = re.compile(r"(?<![^\s('\"`])[A-Za-z']+(?![^\s,.:;!?)'\"`]|\.\w)")
 #: Releases put these in and take them out.
 _ADVERB = re.compile(r"[a-z]+(?:ous|al|ent|ive|ful|ct|te)ly")
 
@@ -49,7 +49,7 @@ def doubt_about(alignment: Alignment, known: Circumstances) -> Doubt | None:
         return "incomplete"
     # A symptom is filed for its sort of error, so its stock words count as common ones.
     telling = alignment.telling + (0.5 * sum(theirs.stock for _, theirs in alignment.pairs) if known.symptom else 0)
-    is_whole = not (missing or alignment.only_yours or alignment.skipped)
+    is_whole = not (missing or alignment.only_yours or alignment.skipped or goes_separate_ways(alignment))
     if telling < (WHOLE if is_whole else PART) and not (is_whole and _is_a_sentence(alignment)):
         return "commonplace"
     # What is missing and where it was sought may be named in either order.
@@ -73,7 +73,7 @@ def _holds_in_any_runtime(alignment: Alignment, known: Circumstances) -> bool:
 def _is_a_sentence(alignment: Alignment) -> bool:
     if not alignment.pairs or phrases.STOCK.occur_in(alignment.their_text):
         return False
-    return sum(word.isalpha() for word in words(alignment.their_text.partition(". ")[0])) >= _SENTENCE_WORDS
+    return len(_PLAIN_WORD.findall(alignment.their_text.partition(". ")[0])) >= _SENTENCE_WORDS
 
 
 def _outweighs_the_stack(alignment: Alignment, telling: float, known: Circumstances) -> bool:

@@ -1,38 +1,23 @@
 """Differences of wording that are no differences of cause."""
 
-import re
 from collections.abc import Sequence
 
 from rapidfuzz import fuzz
 
 from crashlog.matching import lexicon
-from crashlog.matching.clauses import first_sentence, names_trouble
-from crashlog.matching.shapes import is_number_type
-from crashlog.matching.thresholds import DIAGNOSIS
+from crashlog.matching.clauses import names_trouble
 from crashlog.matching.tokens import Token, Tokens, is_missing_name, weight_of
 
 #: Plain words of this weight are a statement of their own.
 STATEMENT_WEIGHT = 3
 #: What a name may have between the words that spell it out.
 _FILLERS = lexicon.EMPTY | {"", "s"}
-#: A word with its "not" built in.
-_DENIAL = re.compile(r"un(?!der|it|if|pack|zip)[a-z]{3,}(?:ed|able)")
 
 
 def say_the_same(yours: Tokens, theirs: Tokens, shared: Sequence[Token]) -> bool:
     tests = (_is_respelling, _is_code_for_name, _is_qualified_name, _is_translation)
-    in_context = (_is_rewording, _is_renumbering, _is_spelt_out, _is_users_data, _is_incidental_type)
+    in_context = (_is_rewording, _is_renumbering, _is_spelt_out)
     return any(test(yours, theirs) for test in tests) or any(test(yours, theirs, shared) for test in in_context)
-
-
-def is_any_subject(subjects: Tokens, shared: Sequence[Token]) -> bool:
-    """Whether the rest says what is wrong so fully that it hardly matters which operation or library met it."""
-    if any(token.shape != "name" or is_missing_name(token) for token in subjects):
-        return False
-    if any(not lexicon.TROUBLE.isdisjoint(token.text.split("_")) for token in subjects):
-        return False  # It is a status, such as `BLAS_STATUS_INVALID_VALUE`.
-    said = first_sentence(tuple(shared))
-    return weight_of(said) >= DIAGNOSIS and (names_trouble(said) or any(_DENIAL.fullmatch(t.text) for t in said))
 
 
 def _is_respelling(yours: Tokens, theirs: Tokens) -> bool:
@@ -70,28 +55,6 @@ def _is_spelt_out(yours: Tokens, theirs: Tokens, shared: Sequence[Token]) -> boo
         if not found or _FILLERS.isdisjoint((skipped, *after_opening)):
             return False
     return rest in ("", "s")
-
-
-def _is_users_data(yours: Tokens, theirs: Tokens, shared: Sequence[Token]) -> bool:
-    """Which column or array it was, in a message that says in full what is wrong with it."""
-    if not (len(yours) == len(theirs) == 1 and weight_of(shared) >= DIAGNOSIS):
-        return False
-    if names_trouble(yours + theirs) or any(map(is_missing_name, yours + theirs)):
-        return False
-    name = theirs[0]
-    before = [token for token in shared if token.clause == name.clause and token.start < name.start][-1:]
-    after = [token for token in shared if token.clause == name.clause and token.start > name.start][:1]
-    # Directly before "type", with no word between, it would be a type's name.
-    is_described = any(token.text in lexicon.AFTER_DATA and token.start - name.end > len("' ") for token in after)
-    return is_described or any(token.text in lexicon.BEFORE_DATA for token in before)
-
-
-def _is_incidental_type(yours: Tokens, theirs: Tokens, shared: Sequence[Token]) -> bool:
-    """The one number type in a message that is about something else: not a mismatch, and not a lack of support."""
-    if not (len(yours) == len(theirs) == 1 and all(is_number_type(token.text) for token in yours + theirs)):
-        return False
-    is_about_types = any(is_number_type(token.text) or token.text in lexicon.ABOUT_A_TYPE for token in shared)
-    return weight_of(shared) >= DIAGNOSIS and not is_about_types and theirs[0].start > shared[-1].start
 
 
 def _is_qualified_name(yours: Tokens, theirs: Tokens) -> bool:

@@ -7,6 +7,8 @@ from itertools import pairwise
 
 from crashlog.matching import excuses
 from crashlog.matching.clauses import clause_start, content, core, first_sentence, names_trouble
+from crashlog.matching.fillings import Filling
+from crashlog.matching.particulars import is_any_subject, only_say_which
 from crashlog.matching.thresholds import AMPLE
 from crashlog.matching.tokens import Token, Tokens, weight_of
 
@@ -26,7 +28,7 @@ class Difference:
 
 
 class Gaps:
-    def __init__(self, yours: Tokens, theirs: Tokens, anchors: Sequence[Anchor]) -> None:
+    def __init__(self, yours: Tokens, theirs: Tokens, anchors: Sequence[Anchor], texts: tuple[str, str]) -> None:
         self._yours, self._theirs = yours, theirs
         self._your_words, self._their_words = {t.text for t in yours}, {t.text for t in theirs}
         self._anchors = anchors[self._start_of_cause(anchors) :]
@@ -34,7 +36,10 @@ class Gaps:
         is_relayed = self._anchors[0] != anchors[0]
         self._your_core = core(yours, i if is_relayed else clause_start(yours, i))
         self._their_core = core(theirs, j if is_relayed else clause_start(theirs, j))
-        self._shared = [theirs[at] for _, at in self._anchors]
+        self._shared = tuple(theirs[at] for _, at in self._anchors)
+        self._texts = texts
+        #: The gaps that only say which thing it happened to.
+        self.particulars: list[Difference] = []
         self._gaps = self._unexcused()
 
     @cached_property
@@ -74,12 +79,18 @@ class Gaps:
         ends = [*self._anchors, (len(self._yours), len(self._theirs))]
         kept, opening = [], self._opening()
         for gap in filter(None, [opening, *(self._between(*pair) for pair in pairwise(ends))]):
-            if self._is_any_subject(gap, gap is opening) or excuses.say_the_same(gap.yours, gap.theirs, self._shared):
-                self._your_words.update(token.text for token in gap.theirs)
-                self._their_words.update(token.text for token in gap.yours)
-            else:
+            is_reworded = excuses.say_the_same(gap.yours, gap.theirs, self._shared)
+            if not (is_reworded or self._is_particular(gap, gap is opening)):
                 kept.append(gap)
+                continue
+            self.particulars += [] if is_reworded else [gap]
+            self._your_words.update(token.text for token in gap.theirs)
+            self._their_words.update(token.text for token in gap.yours)
         return kept
+
+    def _is_particular(self, gap: Difference, opens: bool) -> bool:
+        yours, theirs = map(Filling, self._texts, (gap.yours, gap.theirs))
+        return self._is_any_subject(gap, opens) or only_say_which(yours, theirs, self._shared)
 
     def _is_any_subject(self, gap: Difference, opens: bool) -> bool:
         """A subject starts its clause, or ends the one that introduces the diagnosis."""
@@ -87,9 +98,9 @@ class Gaps:
             return False
         first = gap.theirs[0]
         opens = opens or not any(token.clause == first.clause and token.start < first.start for token in self._shared)
-        rest = [token for token in self._shared if token.start > first.start]
+        rest = tuple(token for token in self._shared if token.start > first.start)
         introduces = bool(rest) and rest[0].clause > first.clause and weight_of(rest) >= AMPLE
-        return (opens or introduces) and excuses.is_any_subject(gap.yours + gap.theirs, rest)
+        return (opens or introduces) and is_any_subject(gap.yours + gap.theirs, rest)
 
     def _own(self, yours: Iterable[Token], theirs: Iterable[Token]) -> tuple[Tokens, Tokens]:
         """Without the words that the other message has merely put elsewhere."""

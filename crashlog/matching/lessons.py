@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TypeVar
 
 from crashlog.matching import phrases, stacks
 from crashlog.matching.alignment import Alignment, align
@@ -14,8 +15,10 @@ from crashlog.matching.tokens import Token, Tokens
 #: Two examples are one message with a slot only if the rest says enough alone.
 _FIXED_WEIGHT = 3
 _LONGEST_SLOT = 3
-#: Two examples share a setting by chance too often.
+#: Two examples share a setting or a name by chance too often.
 _WITNESSES = 2
+
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +27,8 @@ class Lessons:
     slots: frozenset[Token] = frozenset()
     #: Its settings that all the others have too, and that so belong to the cause: each value, with its key.
     constants: frozenset[tuple[Token, Token]] = frozenset()
+    #: The tokens that all the others have too. A name among them is no mere particular.
+    fixed: frozenset[Token] = frozenset()
     place_varies: bool = False
     place_is_fixed: bool = False
     #: Another example fails in the same function, for another caller.
@@ -36,6 +41,7 @@ class Lessons:
         kept = [d for d in alignment.differences if not (_fills_a_slot(d.yours) and self._all_vary(d.theirs))]
         shared = {theirs for _, theirs in alignment.pairs}
         lost = [(key, value) for key, value in self.constants if key in shared and value not in shared]
+        kept += [found for found in alignment.particulars if self.fixed.issuperset(found.theirs)]
         return (*kept, *(Difference((), setting) for setting in sorted(lost)))
 
     def _all_vary(self, tokens: Tokens) -> bool:
@@ -48,15 +54,20 @@ NO_LESSONS = Lessons()
 def learn(example: Profile, others: Sequence[Profile]) -> Lessons:
     """From the issue's other examples. Those with another message teach nothing about this one's."""
     alike = [(other, found) for other in others if _is_one_message(found := align(other.message, example.message))]
-    places = {stacks.place(other.sites, example.sites) for other, _ in alike}
-    settings = [_settings(found) for _, found in alike]
+    places = {stacks.place(other.sites, example.sites, raised=True) for other, _ in alike}
+    witnesses = [found for _, found in alike] if len(alike) >= _WITNESSES else []
     return Lessons(
         slots=frozenset(token for _, found in alike for token in _slot_tokens(found)),
-        constants=frozenset(set.intersection(*settings) if len(alike) >= _WITNESSES else ()),
+        constants=_in_all([_settings(found) for found in witnesses]),
+        fixed=_in_all([{theirs for _, theirs in found.pairs} for found in witnesses]),
         place_varies=bool(places & {"apart", "beside"}),
         place_is_fixed=places == {"same"},
         callers_vary=any(_has_another_caller(other, example) for other in others),
     )
+
+
+def _in_all(sets: list[set[_Item]]) -> frozenset[_Item]:
+    return frozenset(set.intersection(*sets) if sets else ())
 
 
 def _has_another_caller(other: Profile, example: Profile) -> bool:
@@ -77,7 +88,8 @@ def _is_one_message(alignment: Alignment) -> bool:
 
 
 def _slot_tokens(alignment: Alignment) -> Tokens:
-    return (*alignment.only_theirs, *(token for difference in alignment.differences for token in difference.theirs))
+    gaps = *alignment.differences, *alignment.particulars
+    return (*alignment.only_theirs, *(token for gap in gaps for token in gap.theirs))
 
 
 def _fills_a_slot(tokens: Tokens) -> bool:

@@ -56,9 +56,29 @@ BEFORE_LABELS = _words("""
     bucket file interface thread worker actor task
 """)
 
-#: After one of these, or before "has" and one of the next, stands a part of the user's data.
-BEFORE_DATA = _words("column component dimension axis name leaf")
-AFTER_DATA = _words("type dtype shape")
+#: A name after one of these is a part of the user's data, even in a message that says that it isn't there.
+USERS_DATA = _words("""
+    column field feature metric setting variable parameter param axis dimension coordinate relation table constraint
+    dataset split sheet label mesh scope collection route view template placeholder tensor node thread leaf component
+""")
+#: These are followed by a name even when nothing sets it off.
+BEFORE_BARE_NAMES = _words("column component axis leaf")
+#: After one of these comes a name from the user's program, or what was found in it. But a type or a function that is
+#: missing or unsupported is a cause.
+USERS_CODE = _words("""
+    type dtype class instance object submodule layer function argument arg attribute property member key tag
+    name path input output value endpoint dict model pattern filter character row entry item element record statement
+    got found detected actual expected received given
+""")
+#: Beside one of these stands the name of the trouble, or of the part of the installation that has it.
+BESIDE_CAUSES = _words(
+    "error status code reason backend driver plugin kernel operator platform calling environment env"
+)
+#: A name with one of these in it is a sort of device, of value or of failure.
+KINDS = _words("""
+    cpu cuda gpu tpu xla mps meta xpu rocm hip half byte float16 bfloat16 fp16 bf16 none null nil undefined str string
+    failed error err too no
+""")
 
 #: With one of these, a message is about the type that it names.
 ABOUT_A_TYPE = _words("support supported unsupported implemented unimplemented kernel registered convert cast expected")

@@ -12,7 +12,7 @@ from crashlog.matching.tokens import tokenize
 from crashlog.model import Crash
 
 #: Covers reading too. Raise it with any change that gives a stored example another profile or other terms.
-ENGINE_VERSION = 2
+ENGINE_VERSION = 3
 
 _MOST_TERMS = 48
 

@@ -108,12 +108,20 @@ def _order(match: Match) -> tuple[float, int]:
 def _is_contested(match: Match, everyone: list[Match]) -> bool:
     if not _rests_on_its_example(match):
         return False
+    if match.comparison.alignment.particulars and any(_tells_names_apart(match, other) for other in everyone):
+        return True
     if match.comparison.ground == "frames":
         alike = (other for other in everyone if other.confidence != "known" and not other.comparison.differences)
         if any(other.likeness > match.likeness for other in alike):
             return True
     rivals = sorted((other.likeness for other in everyone if _rests_on_its_example(other)), reverse=True)
     return len(rivals) >= _CROWD and rivals[0] - rivals[_CROWD - 1] < _TIE
+
+
+def _tells_names_apart(match: Match, other: Match) -> bool:
+    """Another issue has this message with another name in it, so in this base the name says which cause it is."""
+    own, rival = match.comparison.alignment, other.comparison.alignment
+    return _rests_on_its_example(other) and rival.particulars != own.particulars and rival.shared >= own.shared
 
 
 def _rests_on_its_example(match: Match) -> bool:

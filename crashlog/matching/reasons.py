@@ -31,6 +31,9 @@ def agreements(match: Match) -> list[str]:
         said.append("The frames' addresses end in the same digits, as they do in one build of a program.")
     excused = [found for found in comparison.alignment.differences if found not in comparison.differences]
     said += [f"{_contrast(comparison, found)}, but this issue's examples vary there too." for found in excused]
+    if comparison.ground == "message":
+        particulars = comparison.alignment.particulars[:_MOST_NAMED]
+        said += [f"{_contrast(comparison, found)}, which only says where it struck." for found in particulars]
     if comparison.ground == "frames":
         said += [f"{_contrast(comparison, found)}, which is only the data." for found in comparison.differences]
     if comparison.ground and comparison.place == "apart" and match.lessons.place_varies:

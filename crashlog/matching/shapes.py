@@ -21,7 +21,8 @@ MISSING_NAME_WEIGHT = 2.5
 
 _LIBRARY = re.compile(r"(?:lib|_)?([A-Za-z][\w+-]*?)[\d.-]*(?:\.[\w-]+)*?\.(?:so|dylib|dll|pyd)(?:\.\d+)*")
 _EVERY_EXTENSION = ("c", "ext", "core", "native", "binding", "bindings")
-_API_PREFIX = re.compile(r"_*([a-z]{2,})[A-Z]")
+_API_PREFIX = re.compile(r"_*([a-z]{2,})[A-Z]|([a-z]{3,}\d*)_[a-z]")
+_JVM_CLASS = re.compile(r"((?:[a-z]\w*[./]){2,})[A-Z][\w$]*")
 _IN_PACKAGE = re.compile(r".*(?:node_modules|-packages)[/\\]+([\w@-]+)")
 _SYSTEM_PATH = re.compile(r"/(?:dev|proc|sys|etc|s?bin|usr/(?:local/)?(?:[\w.-]+/)?s?bin)/")
 _CLASS = re.compile(r"(?:\w+(?:\.|::))*([A-Z]\w*?)(?:Error|Exception)|std::(?:__1::)?(\w+)_error")
@@ -88,12 +89,14 @@ def path_form(path: str, is_subject: bool) -> Form:
     return Form(re.sub(r"\d+", "", name).lower(), "value", 0.5)
 
 
-def missing_forms(name: str, spelling: str, is_symbol: bool) -> list[Form]:
+def missing_forms(name: str, spelling: str, is_symbol: bool, is_class: bool) -> list[Form]:
     """A name that isn't there. Python gives it whole, or as a module and a name, so its parts are compared."""
     if is_symbol and (prefix := _API_PREFIX.match(spelling)):
         # Which function of a library of another version is missed first is chance.
-        return [Form(prefix[1].lower(), "name", MISSING_NAME_WEIGHT), Form(name, "value", 1)]
-    return [Form(part, "name", MISSING_NAME_WEIGHT) for part in name.split(".")]
+        return [Form((prefix[1] or prefix[2]).lower(), "name", MISSING_NAME_WEIGHT), Form(name, "value", 1)]
+    parts = [Form(part, "name", MISSING_NAME_WEIGHT) for part in name.split(".")]
+    # A jar holds whole packages, so which of their classes is missed first is chance too.
+    return [*parts[:-1], Form(parts[-1].text, "value", 1)] if is_class and _JVM_CLASS.fullmatch(spelling) else parts
 
 
 def operand_form(operands: str, is_equality: bool) -> Form:

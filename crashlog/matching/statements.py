@@ -3,6 +3,7 @@
 import re
 from textwrap import dedent
 
+from crashlog.formats import tensorflow
 from crashlog.formats.spec import Headline
 from crashlog.matching import lexicon, phrases
 from crashlog.matching.continuations import completed
@@ -59,6 +60,7 @@ def _wording(text: str) -> tuple[str, ...]:
 
 
 def _unrelayed(text: str) -> str:
+    text = tensorflow.without_nodes(text)
     rest = next((text[end:].strip() for _, end in phrases.RELAYS.spans(text)), "")
     return rest if rest and telling_weight(rest) >= 1 else text
 

@@ -49,6 +49,8 @@ _PIECE = re.compile(
         |(?<=\w)<[\w:][\w:,&*<>\ ]{{0,300}}>|\[with\ \w+\ =\ [^\]]*\]?|\[recovered(?:,\ repanicked)?\]
         |(?<=\w)<\w+[(\[][^<>]{{0,200}}>|<U\+[0-9A-F]{{4}}>
         |\b(?:[fsuc]\d+|bf16|b?float\d+|u?int\d+|pred|bool)\[[\d, ]*\]|(?<=['"`])\w[\w.-]*/[\w.-]+(?=['"`])
+        |(?<=\ )\$[.\[]\S*
+        |(?:(?<=\ in\ )|(?<=\ at\ )|(?<=\ from\ ))\w[\w.-]*/[\w-]+(?=\.?(?:\s|$))
         |\b(?:NVIDIA|Tesla|Quadro|GeForce|Radeon)(?:\ [A-Z0-9][\w-]*)+)
     |(?P<symbol>\b_?_Z\w{{6,}})
     |(?P<path>(?:\b[A-Za-z]:)?(?:(?<![\w)\]])[/\\]+{_PART}++|{_PART}++[/\\]+{_PART}++(?=[/\\]|:\d|(?<=\.\w{{3}})|(?<=\.\w{{4}})))
@@ -56,7 +58,7 @@ _PIECE = re.compile(
         |[\w/+-]++(?:\.[\w-]+)*?\.(?:(?:so|dylib|dll|pyd|h|hpp|cuh)(?:\.\d+)*|cc|cpp|cu|c|go|rs|py|java)\b(?::\d+)*)
     |(?P<operand>(?<=[(<])-?\d[\d.e+-]*\ vs\b\.?(?:\ 0(?=[)>]))?)
     |(?P<number>[0-9a-fA-F]{{8}}(?:-[0-9a-fA-F]{{4,12}}){{4}}|(?<=--)\d[^\W_]*_|\d\w*(?:[.:]\d\w*)*)
-    |(?P<word>[^\W\d]\w*(?:'t\b|(?:(?:\.|::)[a-zA-Z_]\w*)*)(?:(?<=[A-Z]{{3}})-\d{{4,5}}\b)?)
+    |(?P<word>(?<=['"`])[a-zA-Z]\w*(?:-[\w.]+)+(?=['"`])|[^\W\d]\w*(?:'t\b|(?:(?:\.|::)[a-zA-Z_]\w*)*)(?:(?<=[A-Z]{{3}})-\d{{4,5}}\b)?)
     |(?P<character>(?<=')(?:[^\w\s']|\\\w+)(?='))""",
     re.VERBOSE,
 )
@@ -64,6 +66,8 @@ _BEFORE_NAME = re.compile(r"(?:\bnamed |symbol: |find -)$")
 _CODE = re.compile(r"\d{1,4}|0x[cC8][0-9a-fA-F]{7}")
 _WORD_BEFORE = re.compile(r"([a-z]+)( ?[=:#(]? ?\(?['\"`-]?)$")
 _OPEN_OBJECT = re.compile(r"\b[A-Z]\w+(?<!Error)(?<!Exception)\([\w'=:, ]*$")
+_QUALIFIED_CLASS = re.compile(r"(?:[a-z]\w*\.){2,}[A-Z]\w+")
+_NO_CLASS = re.compile("NoClassDefFoundError: (?!Could)|ClassNotFoundException")
 _SIGNAL_AFTER = re.compile(r" (?:\w+ )?signal\b")
 
 
@@ -139,7 +143,7 @@ def _forms(
         if kind == "path" and form.shape == "value" and not is_awaited:
             return [], False
         if not advice and (form.shape == "name" or (kind in ("word", "path") and is_awaited)):
-            return missing_forms(form.text, spelling, is_symbol="symbol" in before), is_stock
+            return missing_forms(form.text, spelling, "symbol" in before, bool(_NO_CLASS.search(text))), is_stock
         if start in missing:
             return [Form("not", "word", _STOCK_WEIGHT)], True
     return [form._replace(weight=_STOCK_WEIGHT) if is_stock else form], is_stock
@@ -154,6 +158,7 @@ def _form(kind: str, text: str, start: int, end: int, is_stock_message: bool) ->
             form.text
             and (form.shape == "name" or before[-1:] == "=" or _is_labelled(before, text[end:]))
             and _is_chosen(before)
+            and not _QUALIFIED_CLASS.fullmatch(piece)
         ):
             return Form(form.text, "value", 0.2)
         if text.startswith(".<locals>", end) or _is_an_argument(text, start, quoted):

@@ -31,6 +31,7 @@ def _ascii(text: str) -> bytes:
     return text.encode("ascii", "replace")
 
 
+ABSENCES = Phrases("absences")
 ADVICE = Phrases("advice")
 ASSERTIONS = Phrases("assertions")
 ATTEMPTS = Phrases("attempts")

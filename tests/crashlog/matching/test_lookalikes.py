@@ -234,3 +234,24 @@ def test_a_line_that_points_to_other_logs_identifies_nothing(is_known):
     said = "Terminating" + last.partition("Terminating")[2]
     assert is_known(last, last)
     assert not is_known(f"{first}\n  {said}", last)
+
+
+def test_the_folders_of_a_path_do_not_make_a_message_a_sentence(is_known):
+    line = "ValueError: Bad input /srv/jobs/nightly/train/shards/part/rows"
+    assert not is_known(line, line)
+
+
+def test_the_report_of_the_abort_is_no_part_of_the_last_words(is_known):
+    line = "PANIC: unprotected error in call to the script host (attempt to {} a nil value)"
+
+    def debugged(verb):
+        return native_stack(f"{line.format(verb)}\nProgram received signal SIGABRT, Aborted.", "host_throw", "host_run")
+
+    assert is_known(line.format("call"), debugged("call"))
+    assert not is_known(debugged("index"), debugged("call"))
+
+
+def test_a_short_opening_is_not_the_whole_message_when_both_go_on(is_known):
+    example = "RuntimeError: Too many open files. The loader has lost contact with its decoding helpers."
+    assert is_known("RuntimeError: Too many open files.", example)
+    assert not is_known("Error: EMFILE: too many open files, open 'out/part-3.csv'", example)

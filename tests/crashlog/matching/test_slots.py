@@ -25,7 +25,7 @@ SLOTS = {
     "the arguments of a printed object": (
         PLACED,
         ("Layout(grid=Grid('rows': 8), axes=Axes('rows',))", "Layout(grid=Grid('x': 2), axes=Axes('x', None))"),
-        "Mirror(grid=Grid('rows': 8), axes=Axes('rows',))",
+        "no layout at all",
     ),
     "a name spelt out": (DECODING, ("HeaderTooLarge", "header too large"), "header too small"),
     "a label's value": ("spool.ShelfError: unbound {}", ("axis name: batch", "axis name: rows"), "mesh name: rows"),
