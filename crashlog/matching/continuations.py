@@ -17,11 +17,15 @@ _NARROWEST = 55
 _GOES_ON = re.compile(r"[a-z,)\]](?![\w.$/\[\]-]*(?: \w+)? *:(?: |$)|\w*\.\w+\.\w)|'\w")
 _LEFT_OPEN = (" a", " an", " the", " of", " in", " to", " and", " or", " with", " for", " from", " by")
 _RAISED = re.compile(r"[\w.]+: ")
+#: To the end of its line, or to where the line was cut.
+_LIST = re.compile(r'(?<=: )("[^"]*"), "(?:[^:]*"\.?\s*|[^:]{800,})$')
+_FINDING = re.compile(r"(\s+)([A-Z][a-z]+ [\w() ]{1,40}): ")
 _SETTING = re.compile(r"\s*\w+ +(?:: |= \S+$)")
 
 
 def completed(message: str, lines: tuple[str, ...]) -> str:
     """With the lines that it runs on to: after a colon, set off with `>`, or where a terminal wrapped it."""
+    message, lines = _first_items(message), tuple(map(_first_items, lines))
     at = next((n for n, line in enumerate(lines) if line.strip() and message.endswith(line.strip()[-40:])), len(lines))
     run = lines[at : at + _MOST_LINES]
     is_introduced = any(line.endswith(":") for line in lines[max(0, at - 1) : at + 1])
@@ -29,7 +33,7 @@ def completed(message: str, lines: tuple[str, ...]) -> str:
         # Lines that all fill the width were cut at a column, and not between words.
         is_cut = len(last) == len(run[0]) == len(run[1]) >= _NARROWEST and line[:1].islower()
         # A list of settings stands between some messages and their reason.
-        is_list = is_introduced and _SETTING.match(last)
+        is_list = is_introduced and (_SETTING.match(last) or _is_another_finding(last, line))
         is_quoted = line.startswith("> ")
         goes_on = is_cut or is_list or is_quoted or _is_wrapped(last, line) or _announces(message)
         goes_on = goes_on or (last is run[0] and _leaves_out_why(message) and not is_advice(line))
@@ -37,6 +41,17 @@ def completed(message: str, lines: tuple[str, ...]) -> str:
             break
         message += line.rstrip() if is_cut else f" {line.strip()}"
     return ": ".join((message, *_causes(lines[at:])))
+
+
+def _first_items(text: str) -> str:
+    """A long list of names would crowd out what follows it."""
+    return _LIST.sub(r"\1.", text) if '", "' in text else text
+
+
+def _is_another_finding(last: str, line: str) -> bool:
+    """Indented alike, and each with a heading of its own."""
+    found = _FINDING.match(last), _FINDING.match(line)
+    return bool(found[0] and found[1] and found[0][1] == found[1][1] and found[0][2] != found[1][2])
 
 
 def _is_wrapped(last: str, line: str) -> bool:

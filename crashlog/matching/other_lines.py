@@ -29,13 +29,13 @@ def can_stand_in(alignment: Alignment, yours: Profile, theirs: Profile, known: C
         return False
     is_wrapper = phrases.WRAPPERS.occur_in(alignment.their_text)
     if alignment.their_text == theirs.message:
-        return not (is_wrapper and names_a_cause(yours.message)) or known.symptom
+        return not (is_wrapper and any(map(names_a_cause, yours.statements))) or known.symptom
     only_introduces = alignment.their_text.endswith(":") and alignment.added
     if is_wrapper or only_introduces or alignment.telling < PART:
         return False
     stacks_disagree = known.place in ("apart", "beside")
     if alignment.your_text == yours.message:
-        return not stacks_disagree or alignment.telling >= AMPLE
+        return alignment.telling >= AMPLE or (not stacks_disagree and alignment.coverage[1] >= 0.5)
     messages = yours.message, theirs.message
     # A library that catches a KeyError or a refused connection, and raises its own error, is saying what that meant.
     # And one that logs an error and returns nothing leaves its caller to fail in some stock way.

@@ -20,6 +20,7 @@ NOTHING = Form("", "value", 0)
 MISSING_NAME_WEIGHT = 2.5
 
 _LIBRARY = re.compile(r"(?:lib|_)?([A-Za-z][\w+-]*?)[\d.-]*(?:\.[\w-]+)*?\.(?:so|dylib|dll|pyd)(?:\.\d+)*")
+_PARTS_OF_LIBC = ("m", "dl", "rt", "pthread")
 _EVERY_EXTENSION = ("c", "ext", "core", "native", "binding", "bindings")
 _API_PREFIX = re.compile(r"_*([a-z]{2,})[A-Z]|([a-z]{3,}\d*)_[a-z]")
 _JVM_CLASS = re.compile(r"((?:[a-z]\w*[./]){2,})[A-Z][\w$]*")
@@ -46,7 +47,7 @@ def word_form(word: str, quoted: bool) -> Form:
     if found := _CLASS.fullmatch(word):
         stem = (found[1] or found[2]).lower()
         return Form(f"{stem}error", "class", 0.1 if stem in lexicon.PLAIN_CLASSES else 0.75)
-    if is_number_type(word):
+    if is_number_type(word) or word == "Byte":  # PyTorch's type, and not the unit
         return Form(lower, "name", 1)
     if lower in lexicon.NEGATIONS:
         return Form("not", "word", 0.25)
@@ -70,7 +71,7 @@ def path_form(path: str, is_subject: bool) -> Form:
     """A path is nothing, unless it is a library's, a place in the source, or what the message is about."""
     *folders, name = re.split(r"[/\\]+", path.rstrip("/\\"))
     if library := _LIBRARY.fullmatch(name):
-        stem = library[1].lower()
+        stem = "c" if library[1] in _PARTS_OF_LIBC else library[1].lower()
         is_anyones = folders and stem in _EVERY_EXTENSION and not name.startswith("lib")
         return Form(folders[-1].lower() if is_anyones else stem, "name", 2)
     if ":" in name:

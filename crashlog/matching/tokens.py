@@ -153,7 +153,7 @@ def _form(kind: str, text: str, start: int, end: int, is_stock_message: bool) ->
     piece, before = text[start:end], text[max(0, start - 16) : start]
     if kind == "word":
         quoted = before[-1:] in tuple("'\"`‘“[") and before[-2:] != " [" and text[end : end + 1] in "'\"`’”]"
-        form = word_form(piece, quoted)
+        form = word_form((quoted and _added_prefix(piece, text[:start])) or piece, quoted)
         if (
             form.text
             and (form.shape == "name" or before[-1:] == "=" or _is_labelled(before, text[end:]))
@@ -179,6 +179,12 @@ def _form(kind: str, text: str, start: int, end: int, is_stock_message: bool) ->
     if kind == "aside":
         return NOTHING
     return Form(piece if kind == "character" else kind.lower(), "name", 0.5)
+
+
+def _added_prefix(name: str, earlier: str) -> str:
+    """When a message has both `"fc.bias"` and `"module.fc.bias"`, it is about the prefix."""
+    splits = ((name[: dot.start()], name[dot.end() :]) for dot in re.finditer(r"\.", name))
+    return next((prefix for prefix, rest in splits if f'"{rest}"' in earlier), "")
 
 
 def _word_before(before: str) -> tuple[str, str]:

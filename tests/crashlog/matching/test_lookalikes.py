@@ -255,3 +255,28 @@ def test_a_short_opening_is_not_the_whole_message_when_both_go_on(is_known):
     example = "RuntimeError: Too many open files. The loader has lost contact with its decoding helpers."
     assert is_known("RuntimeError: Too many open files.", example)
     assert not is_known("Error: EMFILE: too many open files, open 'out/part-3.csv'", example)
+
+
+def test_a_second_finding_counts_however_long_the_first_one_is(is_known):
+    def log(prefix, layers):
+        def keys(start):
+            return ", ".join(f'"{start}{n}.weight"' for n in range(layers))
+
+        findings = f"\tMissing key(s) in archive: {keys('')}. \n\tUnexpected key(s) in archive: {keys(prefix)}. "
+        return f"RuntimeError: Error(s) in restoring weights for Stack:\n{findings}"
+
+    for layers in (2, 400):
+        assert is_known(log("replica.", layers), log("replica.", 3))
+        assert not is_known(log("_compiled.", layers), log("replica.", layers))
+
+
+def test_byte_is_a_type_when_it_is_no_unit(is_known):
+    line = "RuntimeError: expected scalar type {} but found Float"
+    assert not is_known(line.format("Long"), line.format("Byte"))
+
+
+def test_that_an_error_occurred_is_not_the_cause(is_known):
+    last = "ring.BuildError: An error occurred while generating the packed shards"
+    chain = "\n\nThe above exception was the direct cause of the following exception:\n\n"
+    log = python_stack("ring.RowError: Columns changed their type", "read") + chain + python_stack(last, "build")
+    assert not is_known(log, last)
