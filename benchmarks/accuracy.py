@@ -1,11 +1,13 @@
 """How often matching is right, beside plain rapidfuzz and TF-IDF on the same logs.
 
-    python -m benchmarks.accuracy [--shared PATH] [tuned] [unread] [corpus] [noisy] [ubuntu]
+    python -m benchmarks.accuracy [--shared PATH] [--examples N] [--answering PERCENT]
+                                  [tuned] [unread] [corpus] [noisy] [ubuntu]
 
 docs/matching.md has the method, and the layout of PATH.
 """
 
 import argparse
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -26,15 +28,17 @@ class Outcome:
     sureness: float
 
 
-def outcomes(method: type[Method], families: Sequence[Family]) -> Iterator[Outcome]:
-    """In each round the base holds one log from two families in three, and every other log is matched."""
+def outcomes(method: type[Method], families: Sequence[Family], examples: int) -> Iterator[Outcome]:
+    """In each round the base holds that many logs from two families in three, and every other log is matched."""
     for turn in range(ROUNDS):
-        examples = [logs[turn % len(logs)] for at, logs in enumerate(families) if at % ROUNDS != turn]
-        base, stored = method([log.text for log in examples]), {log.family: log for log in examples}
-        for log in (log for logs in families for log in logs if log is not stored.get(log.family)):
-            best, sureness = base.best(log.text)
-            right = best is not None and examples[best].answer == log.answer
-            yield Outcome(log.family in stored, right, sureness)
+        held = (at for at in range(len(families)) if at % ROUNDS != turn)
+        stored = list(dict.fromkeys((at, (turn + n) % len(families[at])) for at in held for n in range(examples)))
+        logs, issues = [families[at][n] for at, n in stored], [at for at, _ in stored]
+        base = method([log.text for log in logs], issues)
+        for at, family in enumerate(families):
+            for log in (log for n, log in enumerate(family) if (at, n) not in stored):
+                best, sureness = base.best(log.text)
+                yield Outcome(at in issues, best is not None and logs[best].answer == log.answer, sureness)
 
 
 def best_threshold(results: Sequence[Outcome]) -> float:
@@ -43,6 +47,13 @@ def best_threshold(results: Sequence[Outcome]) -> float:
         if sum(sure) >= PRECISION * len(sure):
             return threshold
     return float("inf")
+
+
+def threshold_answering(results: Sequence[Outcome], percentage: float) -> float:
+    """The highest that answers that share, or else the lowest of all."""
+    in_base = [result for result in results if result.in_base]
+    right = sorted((result.sureness for result in in_base if result.right), reverse=True)
+    return min(right[: math.ceil(percentage / 100 * len(in_base))], default=float("inf"))
 
 
 def figures(results: Sequence[Outcome], threshold: float) -> list[str]:
@@ -58,16 +69,21 @@ def percent(flags: Sequence[bool]) -> str:
     return f"{100 * sum(flags) / len(flags):.1f}" if flags else "-"
 
 
-def rows(name: str, families: Sequence[Family]) -> Iterator[list[str]]:
+def rows(name: str, families: Sequence[Family], examples: int, answering: float | None) -> Iterator[list[str]]:
     for method in METHODS:
-        results = list(outcomes(method, families))
-        threshold = method.threshold or best_threshold(results)
+        results = list(outcomes(method, families, examples))
+        if answering:
+            threshold = threshold_answering(results, answering)
+        else:
+            threshold = method.threshold or best_threshold(results)
         yield [name, method.name, *figures(results, threshold)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--shared", type=Path, help=f"the folder of labelled logs, for {', '.join(DATA_SETS)}")
+    parser.add_argument("--examples", type=int, choices=(1, 2), default=1, help="how many logs an issue holds")
+    parser.add_argument("--answering", type=float, help="set the verdicts aside, and answer this percentage by score")
     parser.add_argument("sets", nargs="*", help=f"any of {', '.join([*OWN_SETS, *DATA_SETS])}")
     arguments = parser.parse_args()
     readers = {name: partial(families_in, folder) for name, folder in OWN_SETS.items()}
@@ -78,7 +94,7 @@ def main() -> None:
         families = readers[name]() if name in readers else None
         if not families:
             parser.error(f"there is no data set called {name} here, or under --shared")
-        for row in rows(name, families):
+        for row in rows(name, families, arguments.examples, arguments.answering):
             print(f"| {' | '.join(row)} |", flush=True)
 
 

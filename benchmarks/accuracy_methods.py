@@ -21,7 +21,8 @@ class Method(ABC):
     threshold: float | None = None
 
     @abstractmethod
-    def __init__(self, examples: Sequence[str]) -> None: ...
+    def __init__(self, examples: Sequence[str], issues: Sequence[int]) -> None:
+        """`issues` has a number for each example. Those of one issue share it."""
 
     @abstractmethod
     def best(self, log: str) -> tuple[int | None, float]:
@@ -46,7 +47,8 @@ class Engine(Method):
     name = "crashkb"
     threshold = KNOWN_SCORE
 
-    def __init__(self, examples: Sequence[str]) -> None:
+    def __init__(self, examples: Sequence[str], issues: Sequence[int]) -> None:
+        self.issues = issues
         self.profiles = [profile(crash) for example in examples if (crash := _example(example))]
         self.index = Postings([found.terms() for found in self.profiles])
 
@@ -61,14 +63,15 @@ class Engine(Method):
                 scores[at] += weight * index.idf(term)
         shortlist = sorted(scores, key=lambda at: -scores[at])[:SHORTLIST]
         rarity = Rarity({term: len(index.holders[term]) for term in terms}, index.size)
-        matches = rank(yours, crash.text, [Candidate(at, at, self.profiles[at]) for at in shortlist], rarity)
-        return (matches[0].candidate.issue_id, matches[0].score) if matches else (None, 0)
+        candidates = [Candidate(self.issues[at], at, self.profiles[at]) for at in shortlist]
+        matches = rank(yours, crash.text, candidates, rarity)
+        return (matches[0].candidate.signature_id, matches[0].score) if matches else (None, 0)
 
 
 class Rapidfuzz(Method):
     name = "rapidfuzz `token_set_ratio`"
 
-    def __init__(self, examples: Sequence[str]) -> None:
+    def __init__(self, examples: Sequence[str], issues: Sequence[int]) -> None:
         self.examples = [_distinct_words(example) for example in examples]
 
     def best(self, log: str) -> tuple[int | None, float]:
@@ -79,7 +82,7 @@ class Rapidfuzz(Method):
 class TfIdf(Method):
     name = "TF-IDF cosine"
 
-    def __init__(self, examples: Sequence[str]) -> None:
+    def __init__(self, examples: Sequence[str], issues: Sequence[int]) -> None:
         counts = [Counter(words(example)) for example in examples]
         self.index = Postings(counts)
         self.vectors = [self._vector(count) for count in counts]
