@@ -24,7 +24,7 @@ def says_more(alignment: Alignment, example_has_stack: bool) -> bool:
     """A bare line was cut on purpose, so yours may go on. A whole log that gives no reason had none to give."""
     if phrases.MISSING.occur_in(alignment.your_text):
         return _has_a_name(alignment.only_yours)
-    return example_has_stack and _is_a_reason(alignment.your_tail, alignment)
+    return _is_scattered(alignment) or (example_has_stack and _is_a_reason(alignment.your_tail, alignment))
 
 
 def goes_separate_ways(alignment: Alignment) -> bool:
@@ -32,6 +32,15 @@ def goes_separate_ways(alignment: Alignment) -> bool:
     if not alignment.pairs or weight_of(alignment.their_tail) < PART:
         return False
     return bool(_ANOTHER_CLAUSE.search(alignment.your_text, alignment.pairs[-1][0].end))
+
+
+def _is_scattered(alignment: Alignment) -> bool:
+    """A short example's words turn up here and there in a sentence that says something else."""
+    if not alignment.pairs or alignment.telling >= DIAGNOSIS:
+        return False
+    first, last = alignment.pairs[0][0], alignment.pairs[-1][0]
+    among = [token for token in alignment.only_yours if first.start < token.start < last.start]
+    return 2 * weight_of(among) >= alignment.telling
 
 
 def _has_a_name(tokens: Tokens) -> bool:

@@ -280,3 +280,9 @@ def test_that_an_error_occurred_is_not_the_cause(is_known):
     chain = "\n\nThe above exception was the direct cause of the following exception:\n\n"
     log = python_stack("ring.RowError: Columns changed their type", "read") + chain + python_stack(last, "build")
     assert not is_known(log, last)
+
+
+def test_an_examples_words_do_not_count_when_they_are_strewn_over_another_sentence(is_known):
+    example = "RuntimeError: Out of memory allocating the heap"
+    assert is_known("RuntimeError: Out of memory allocating the young heap", example)
+    assert not is_known("RuntimeError: Out of memory in scratch space while allocating beside the heap", example)
