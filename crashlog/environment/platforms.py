@@ -2,10 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import cache
-from typing import Any
 
-import re2
+from crashlog.patterns import pattern_set
 
 _TPU = r"v(?:[2-4]|5e|5p|5litepod|5 lite|6e|6 lite|7x)"
 _NVIDIA = r"[AH]100|[AH]800|[HB]200|G[HB]200|G?B300|H20|[VP]100|A10G?|A[34]0|L40S?|L4|T4|K80"
@@ -52,6 +50,7 @@ _RULES = (
     *(("family", *rule) for rule in ACCELERATOR_FAMILIES),
     *(("launcher", *rule) for rule in (*LAUNCHERS, *LAUNCHER_PREFIXES.items())),
 )
+_rules_in = pattern_set(pattern for _, _, pattern in _RULES)
 _MODEL_SPELLINGS = {"v5litepod": "v5e", "v5 lite": "v5e", "v6 lite": "v6e"}
 _MOST_MODELS = 100
 
@@ -61,7 +60,7 @@ class Platform:
         self._seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     def see(self, line: str) -> None:
-        for rule in sorted(_rule_set().Match(line.encode(errors="replace")) or ()):
+        for rule in sorted(_rules_in(line.encode(errors="replace")) or ()):
             kind, label, pattern = _RULES[rule]
             if kind != "accelerator":
                 self._seen[kind][label] += 1
@@ -80,12 +79,3 @@ class Platform:
 def _usual_spelling(model: str) -> str:
     name, dash, size = model.partition("-")
     return _MODEL_SPELLINGS.get(name, name) + dash + size
-
-
-@cache
-def _rule_set() -> Any:
-    rules = re2.Set.SearchSet()
-    for _, _, pattern in _RULES:
-        rules.Add(pattern)
-    rules.Compile()
-    return rules

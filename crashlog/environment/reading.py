@@ -2,14 +2,12 @@
 
 import re
 from contextlib import suppress
-from functools import cache
-from typing import Any
 
-import re2
 from packaging.version import InvalidVersion, Version
 
 from crashlog.environment import mentions, platforms, versions
 from crashlog.environment.packages import package_name
+from crashlog.patterns import pattern_set
 
 #: RE2. The lines worth showing to an EnvironmentReader; rare among a healthy job's step lines.
 MARKER = "|".join(f"(?:{module.MARKER})" for module in (versions, mentions, platforms))
@@ -23,6 +21,8 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*+[A-Za-z]")
 _BREAK = re.compile(r"""[\r\n]|\\[rn](?=")|"(?:log|message|textPayload)": ?\"""")
 _PYTHON_PATH = re.compile(r"/python(3\.\d{1,2})/")
 _PIP_SHOW = re.compile(r"(?:^|[\]:] )(Name|Version): ([\w.+-]{1,64})\s*$")
+#: Spares most lines the slower patterns.
+_may_give_a_version = pattern_set([versions.MARKER])
 
 
 class EnvironmentReader:
@@ -40,7 +40,7 @@ class EnvironmentReader:
             self._platform.see(part)
             if python := _PYTHON_PATH.search(part):
                 self._add("python", python[1])
-            if _version_gate().Match(part.encode(errors="replace")):
+            if _may_give_a_version(part.encode(errors="replace")):
                 self._see_pip_show(part)
                 self._see_versions(part)
 
@@ -88,12 +88,3 @@ def _abbreviates(short: Version, full: Version) -> bool:
         return True
     is_series = short.public == short.base_version and len(short.release) < len(full.release)
     return is_series and full.release[: len(short.release)] == short.release
-
-
-@cache
-def _version_gate() -> Any:
-    """Spares most lines the slower patterns. A set of one is RE2's cheapest way to ask yes or no."""
-    gate = re2.Set.SearchSet()
-    gate.Add(versions.MARKER)
-    gate.Compile()
-    return gate
