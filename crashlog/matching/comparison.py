@@ -7,7 +7,7 @@ from crashlog.matching import phrases, stacks
 from crashlog.matching.alignment import Alignment, align
 from crashlog.matching.context import TELLING_OFFSETS
 from crashlog.matching.doubts import Circumstances, Doubt, doubt_about
-from crashlog.matching.excuses import are_particulars
+from crashlog.matching.excuses import are_data
 from crashlog.matching.gaps import Difference
 from crashlog.matching.lessons import NO_LESSONS, Lessons
 from crashlog.matching.other_lines import can_stand_in, names_a_cause, other_alignments
@@ -92,7 +92,7 @@ def _is_same_sort(found: Comparison, python: bool) -> bool:
         return (has_callers and not python) or not names_a_cause(yours.message or theirs.message)
     are_stock = phrases.STOCK.occur_in(yours.message), phrases.STOCK.occur_in(theirs.message)
     # A stock error quotes the data that it met. Python's quote the name that was wrong, which is the bug itself.
-    is_data = all(are_stock) and not python and all(are_particulars(d.yours + d.theirs) for d in found.differences)
+    is_data = all(are_stock) and not python and all(are_data(d.yours + d.theirs) for d in found.differences)
     if found.differences and not is_data:
         return False
     # Newer runtimes word a stock error at more length. Any other addition is a reason that one side lacks.

@@ -24,7 +24,7 @@ _SETTING = re.compile(r"\s*\w+ +(?:: |= \S+$)")
 
 
 def completed(message: str, lines: tuple[str, ...]) -> str:
-    """With the lines that it runs on to: after a colon, set off with `>`, or where a terminal wrapped it."""
+    """With the lines that it runs on to: after a colon, in a list, set off with `>`, or wrapped by a terminal."""
     message, lines = _first_items(message), tuple(map(_first_items, lines))
     at = next((n for n, line in enumerate(lines) if line.strip() and message.endswith(line.strip()[-40:])), len(lines))
     run = lines[at : at + _MOST_LINES]

@@ -83,6 +83,8 @@ def _outweighs_the_stack(alignment: Alignment, telling: float, known: Circumstan
     strikes_anywhere = not lexicon.SURROUNDINGS.isdisjoint(said)
     if strikes_anywhere or known.lessons.place_varies or phrases.MISSING.occur_in(alignment.their_text):
         return True
+    if "unexpected keyword argument" in alignment.their_text and any(t.weight >= WHOLE for t, _ in alignment.pairs):
+        return True  # The function was never entered, so the stack shows only who called it.
     if known.lessons.place_is_fixed and known.place == "apart":
         return False
     if not known.thrown and phrases.ASSERTIONS.occur_in(alignment.their_text):

@@ -81,7 +81,7 @@ def _is_rewording(yours: Tokens, theirs: Tokens, shared: Sequence[Token]) -> boo
     return is_inside and is_slight and all(token.shape == "word" for token in tokens)
 
 
-def are_particulars(tokens: Tokens) -> bool:
+def are_data(tokens: Tokens) -> bool:
     """Names and a word or two: which tensor, which layer. No code, and no other trouble."""
     plain = weight_of(token for token in tokens if token.shape == "word")
     return plain < STATEMENT_WEIGHT and not (names_trouble(tokens) or any(token.text.isdigit() for token in tokens))

@@ -79,14 +79,18 @@ class Gaps:
         ends = [*self._anchors, (len(self._yours), len(self._theirs))]
         kept, opening = [], self._opening()
         for gap in filter(None, [opening, *(self._between(*pair) for pair in pairwise(ends))]):
-            is_reworded = excuses.say_the_same(gap.yours, gap.theirs, self._shared)
-            if not (is_reworded or self._is_particular(gap, gap is opening)):
+            if excuses.say_the_same(gap.yours, gap.theirs, self._shared):
+                self._excuse(gap)
+            elif self._is_particular(gap, gap is opening):
+                self._excuse(gap)
+                self.particulars.append(gap)
+            else:
                 kept.append(gap)
-                continue
-            self.particulars += [] if is_reworded else [gap]
-            self._your_words.update(token.text for token in gap.theirs)
-            self._their_words.update(token.text for token in gap.yours)
         return kept
+
+    def _excuse(self, gap: Difference) -> None:
+        self._your_words.update(token.text for token in gap.theirs)
+        self._their_words.update(token.text for token in gap.yours)
 
     def _is_particular(self, gap: Difference, opens: bool) -> bool:
         yours, theirs = map(Filling, self._texts, (gap.yours, gap.theirs))

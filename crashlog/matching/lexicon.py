@@ -74,10 +74,10 @@ USERS_CODE = _words("""
 BESIDE_CAUSES = _words(
     "error status code reason backend driver plugin kernel operator platform calling environment env"
 )
-#: A name with one of these in it is a sort of device, of value or of failure.
+#: A name with one of these in it is a sort of device, of built-in value or of failure.
 KINDS = _words("""
     cpu cuda gpu tpu xla mps meta xpu rocm hip half byte float16 bfloat16 fp16 bf16 none null nil undefined str string
-    failed error err too no
+    java failed error err too no
 """)
 
 #: With one of these, a message is about the type that it names.

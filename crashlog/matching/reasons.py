@@ -33,7 +33,7 @@ def agreements(match: Match) -> list[str]:
     said += [f"{_contrast(comparison, found)}, but this issue's examples vary there too." for found in excused]
     if comparison.ground == "message":
         particulars = comparison.alignment.particulars[:_MOST_NAMED]
-        said += [f"{_contrast(comparison, found)}, which only says where it struck." for found in particulars]
+        said += [f"{_contrast(comparison, found)}, which is a detail and not the cause." for found in particulars]
     if comparison.ground == "frames":
         said += [f"{_contrast(comparison, found)}, which is only the data." for found in comparison.differences]
     if comparison.ground and comparison.place == "apart" and match.lessons.place_varies:

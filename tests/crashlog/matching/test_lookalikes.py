@@ -286,3 +286,10 @@ def test_an_examples_words_do_not_count_when_they_are_strewn_over_another_senten
     example = "RuntimeError: Out of memory allocating the heap"
     assert is_known("RuntimeError: Out of memory allocating the young heap", example)
     assert not is_known("RuntimeError: Out of memory in scratch space while allocating beside the heap", example)
+
+
+def test_an_argument_that_is_gone_is_missed_by_any_caller(is_known):
+    for name, known in (("checkpoint_strategy", True), ("verbose", False)):
+        error = f"TypeError: __init__() got an unexpected keyword argument '{name}'"
+        log, example = python_stack(error, "tune", file="/app/a.py"), python_stack(error, "fit", file="/srv/b.py")
+        assert is_known(log, example) is known

@@ -75,6 +75,11 @@ CAUSES = {
         "NoneType",
         "TileSet",
     ),
+    "a class of the JDK": (
+        "ring.PackError: Cannot construct instance of `{}` without a default constructor or a factory",
+        "java.time.LocalDate",
+        "geo.Point",
+    ),
     "an unsupported type": (
         "TypeError: The packed ring gather does not support the type {} on this card",
         "SparseGrid",
@@ -141,7 +146,7 @@ def test_only_a_particular_may_differ(is_known, case):
 
 def test_the_reasons_name_the_particular_that_differs(best):
     match = best(TWICE.format("age"), TWICE.format("zip"))
-    assert "Yours says “age” where the example says “zip”, which only says where it struck." in agreements(match)
+    assert "Yours says “age” where the example says “zip”, which is a detail and not the cause." in agreements(match)
 
 
 def test_a_name_counts_once_two_issues_differ_in_it(ranked):
