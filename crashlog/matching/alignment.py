@@ -1,5 +1,6 @@
 """Aligns two messages token by token: what they share, what contradicts, and what only one of them says."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,6 +9,8 @@ from rapidfuzz.distance import Indel
 from crashlog.matching.clauses import content, core, without_advice
 from crashlog.matching.gaps import Anchor, Difference, Gaps
 from crashlog.matching.tokens import Token, Tokens, tokenize, weight_of
+
+_ANOTHER_CLAUSE = re.compile(r"[,.:;] \w")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +37,15 @@ class Alignment:
     @property
     def added(self) -> Tokens:
         return self.only_yours or self.your_tail
+
+    @property
+    def yours_goes_on(self) -> bool:
+        """After the last shared token, if only with advice. So it was not cut there."""
+        return bool(self.pairs and _ANOTHER_CLAUSE.search(self.your_text, self.pairs[-1][0].end))
+
+    @property
+    def theirs_goes_on(self) -> bool:
+        return bool(self.pairs and _ANOTHER_CLAUSE.search(self.their_text, self.pairs[-1][1].end))
 
     @property
     def shared(self) -> float:

@@ -10,7 +10,7 @@ from crashlog.matching.alignment import Alignment, align
 from crashlog.matching.clauses import names_trouble
 from crashlog.matching.gaps import Difference
 from crashlog.matching.profiles import Profile
-from crashlog.matching.tokens import Token, Tokens
+from crashlog.matching.tokens import Token, Tokens, is_missing_name, weight_of
 
 #: Two examples are one message with a slot only if the rest says enough alone.
 _FIXED_WEIGHT = 3
@@ -29,6 +29,8 @@ class Lessons:
     constants: frozenset[tuple[Token, Token]] = frozenset()
     #: The tokens that all the others have too. A name among them is no mere particular.
     fixed: frozenset[Token] = frozenset()
+    #: The tokens that they all have, even if there is only one other.
+    common: frozenset[Token] = frozenset()
     place_varies: bool = False
     place_is_fixed: bool = False
     #: Another example fails in the same function, for another caller.
@@ -39,10 +41,20 @@ class Lessons:
 
     def differences(self, alignment: Alignment) -> tuple[Difference, ...]:
         kept = [d for d in alignment.differences if not (_fills_a_slot(d.yours) and self._all_vary(d.theirs))]
+        if alignment.differences and not kept and (ending := self._other_ending(alignment)):
+            kept.append(ending)
         shared = {theirs for _, theirs in alignment.pairs}
         lost = [(key, value) for key, value in self.constants if key in shared and value not in shared]
         kept += [found for found in alignment.particulars if self.fixed.issuperset(found.theirs)]
         return (*kept, *(Difference((), setting) for setting in sorted(lost)))
+
+    def _other_ending(self, alignment: Alignment) -> Difference | None:
+        """A slot is known to vary in this message only. One that goes on in its own way is another message."""
+        filled = {token for found in alignment.differences for token in found.yours}
+        yours = tuple(token for token in alignment.your_tail if token not in filled)
+        theirs = tuple(token for token in alignment.their_tail if token in self.common)
+        is_other = weight_of(theirs if alignment.their_tail else yours) >= 1
+        return Difference(yours, theirs) if is_other and alignment.yours_goes_on and alignment.theirs_goes_on else None
 
     def _all_vary(self, tokens: Tokens) -> bool:
         return bool(tokens) and self.slots.issuperset(tokens)
@@ -56,10 +68,12 @@ def learn(example: Profile, others: Sequence[Profile]) -> Lessons:
     alike = [(other, found) for other in others if _is_one_message(found := align(other.message, example.message))]
     places = {stacks.place(other.sites, example.sites, raised=True) for other, _ in alike}
     witnesses = [found for _, found in alike] if len(alike) >= _WITNESSES else []
+    common = _in_all([{theirs for _, theirs in found.pairs} for _, found in alike])
     return Lessons(
         slots=frozenset(token for _, found in alike for token in _slot_tokens(found)),
         constants=_in_all([_settings(found) for found in witnesses]),
-        fixed=_in_all([{theirs for _, theirs in found.pairs} for found in witnesses]),
+        fixed=common if witnesses else frozenset(),
+        common=common,
         place_varies=bool(places & {"apart", "beside"}),
         place_is_fixed=places == {"same"},
         callers_vary=any(_has_another_caller(other, example) for other in others),
@@ -94,4 +108,4 @@ def _slot_tokens(alignment: Alignment) -> Tokens:
 
 def _fills_a_slot(tokens: Tokens) -> bool:
     """A name or a few words, and not another cause."""
-    return 0 < len(tokens) <= _LONGEST_SLOT and not names_trouble(tokens)
+    return 0 < len(tokens) <= _LONGEST_SLOT and not names_trouble(tokens) and not any(map(is_missing_name, tokens))

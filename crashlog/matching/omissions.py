@@ -1,14 +1,10 @@
 """Whether it matters that one of two aligned messages leaves out what the other says."""
 
-import re
-
 from crashlog.matching import phrases
 from crashlog.matching.alignment import Alignment
 from crashlog.matching.clauses import names_trouble
 from crashlog.matching.thresholds import AMPLE, DIAGNOSIS, PART
 from crashlog.matching.tokens import Tokens, weight_of
-
-_ANOTHER_CLAUSE = re.compile(r"[,.:;] \w")
 
 
 def lacks_too_much(alignment: Alignment, missing: float) -> bool:
@@ -29,9 +25,7 @@ def says_more(alignment: Alignment, example_has_stack: bool) -> bool:
 
 def goes_separate_ways(alignment: Alignment) -> bool:
     """The example has a further sentence. Yours wasn't just cut before it, for it goes on too."""
-    if not alignment.pairs or weight_of(alignment.their_tail) < PART:
-        return False
-    return bool(_ANOTHER_CLAUSE.search(alignment.your_text, alignment.pairs[-1][0].end))
+    return weight_of(alignment.their_tail) >= PART and alignment.yours_goes_on
 
 
 def _is_scattered(alignment: Alignment) -> bool:

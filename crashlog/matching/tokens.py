@@ -58,7 +58,8 @@ _PIECE = re.compile(
         |[\w/+-]++(?:\.[\w-]+)*?\.(?:(?:so|dylib|dll|pyd|h|hpp|cuh)(?:\.\d+)*|cc|cpp|cu|c|go|rs|py|java)\b(?::\d+)*)
     |(?P<operand>(?<=[(<])-?\d[\d.e+-]*\ vs\b\.?(?:\ 0(?=[)>]))?)
     |(?P<number>[0-9a-fA-F]{{8}}(?:-[0-9a-fA-F]{{4,12}}){{4}}|(?<=--)\d[^\W_]*_|\d\w*(?:[.:]\d\w*)*)
-    |(?P<word>(?<=['"`])[a-zA-Z]\w*(?:-[\w.]+)+(?=['"`])|[^\W\d]\w*(?:'t\b|(?:(?:\.|::)[a-zA-Z_]\w*)*)(?:(?<=[A-Z]{{3}})-\d{{4,5}}\b)?)
+    |(?P<word>(?<=['"`])[a-zA-Z]\w*(?:-[\w.]+)+(?=['"`])|(?<=")[a-zA-Z_]\w*(?:\.\w+)+(?=")
+        |[^\W\d]\w*(?:'t\b|(?:(?:\.|::)[a-zA-Z_]\w*)*)(?:(?<=[A-Z]{{3}})-\d{{4,5}}\b)?)
     |(?P<character>(?<=')(?:[^\w\s']|\\\w+)(?='))""",
     re.VERBOSE,
 )
@@ -153,7 +154,9 @@ def _form(kind: str, text: str, start: int, end: int, is_stock_message: bool) ->
     piece, before = text[start:end], text[max(0, start - 16) : start]
     if kind == "word":
         quoted = before[-1:] in tuple("'\"`‘“[") and before[-2:] != " [" and text[end : end + 1] in "'\"`’”]"
-        form = word_form((quoted and _added_prefix(piece, text[:start])) or piece, quoted)
+        if quoted and (prefix := _added_prefix(piece, text[:start])):
+            return Form(prefix.lower(), "name", MISSING_NAME_WEIGHT)
+        form = word_form(piece, quoted)
         if (
             form.text
             and (form.shape == "name" or before[-1:] == "=" or _is_labelled(before, text[end:]))

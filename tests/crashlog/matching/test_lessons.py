@@ -75,3 +75,26 @@ def test_two_examples_show_that_the_caller_of_a_crashing_function_varies(best):
 
     assert best(dump("crop_image"), dump("scale_image")).confidence == "similar"
     assert best(dump("crop_image"), [dump("scale_image"), dump("flip_image")]).confidence == "known"
+
+
+def test_a_name_varies_only_in_a_message_that_goes_on_alike(best):
+    line = "RuntimeError: Lowering the primitive '{}' to bytecode level 3 is not supported. {}"
+    never, later = "Please open a ticket.", "It was introduced with a newer level."
+    for own, other in ((never, later), (later, never)):
+        examples = [line.format("scatter_add", own), line.format("top_k", own)]
+        assert best(line.format("cum_sum", own), examples).confidence == "known"
+        assert best(line.format("cum_sum", other), examples).confidence == "similar"
+
+
+def test_an_ending_that_differs_between_examples_varies_too(best):
+    line = "RuntimeError: Lowering the primitive '{}' to bytecode level 3 is not supported. Reached while {}."
+    examples = [line.format("scatter_add", "tracing"), line.format("top_k", "exporting")]
+    assert best(line.format("cum_sum", "profiling"), examples).confidence == "known"
+
+
+def test_an_added_prefix_fills_no_slot(best):
+    line = 'RuntimeError: Error(s) in loading state_dict for Net: Missing key(s): "{}". Unexpected key(s): "{}".'
+    examples = [line.format("stem.bias", "epoch"), line.format("head.bias", "optimizer_state")]
+    assert best(line.format("fc.bias", "global_step"), examples).confidence == "known"
+    assert best(line.format("fc.bias", "module.fc.bias"), examples).confidence == "similar"
+    assert best(line.format("0.bias", "module.0.bias"), examples).confidence == "similar"
