@@ -58,9 +58,11 @@ class Alignment:
 
     @property
     def coverage(self) -> tuple[float, float]:
-        """The shared part of the shorter message, and of the longer."""
-        totals = sorted(weight_of(without_advice(tokenize(text))) for text in (self.your_text, self.their_text))
-        return (min(1, self.shared / totals[0]), min(1, self.shared / totals[1])) if totals[0] else (0, 0)
+        """The shared part of the shorter message, and of the longer. Excused names are left out."""
+        yours = _weight(self.your_text) - sum(weight_of(gap.yours) for gap in self.particulars)
+        theirs = _weight(self.their_text) - sum(weight_of(gap.theirs) for gap in self.particulars)
+        totals = sorted((yours, theirs))
+        return (min(1, self.shared / totals[0]), min(1, self.shared / totals[1])) if totals[0] > 0 else (0, 0)
 
     @property
     def likeness(self) -> float:
@@ -82,6 +84,10 @@ def align(your_text: str, their_text: str) -> Alignment:
         return Alignment(your_text, their_text, pairs, gaps.differences(), *unshared, tuple(gaps.particulars))
     said = content(core(yours)), content(core(theirs))
     return Alignment(your_text, their_text, pairs, (Difference(*said),) if all(said) else (), *said)
+
+
+def _weight(text: str) -> float:
+    return weight_of(without_advice(tokenize(text)))
 
 
 def _uncut(tokens: Tokens, text: str, others: Tokens) -> Tokens:

@@ -7,7 +7,7 @@ from typing import Literal
 from crashlog.matching import lexicon, phrases
 from crashlog.matching.alignment import Alignment
 from crashlog.matching.lessons import Lessons
-from crashlog.matching.omissions import goes_separate_ways, lacks_too_much, says_more
+from crashlog.matching.omissions import goes_separate_ways, lacks_the_operation, lacks_too_much, says_more
 from crashlog.matching.stacks import Place
 from crashlog.matching.thresholds import AMPLE, PART, WHOLE
 from crashlog.matching.tokens import weight_of
@@ -45,7 +45,7 @@ def doubt_about(alignment: Alignment, known: Circumstances) -> Doubt | None:
         return "wording"
     lacking = (token for token in alignment.only_theirs if not known.lessons.varies(token))
     missing = weight_of(token for token in lacking if not _ADVERB.fullmatch(token.text))
-    if lacks_too_much(alignment, missing):
+    if lacks_too_much(alignment, missing) or (lacks_the_operation(alignment) and not known.symptom):
         return "incomplete"
     # A symptom is filed for its sort of error, so its stock words count as common ones.
     telling = alignment.telling + (0.5 * sum(theirs.stock for _, theirs in alignment.pairs) if known.symptom else 0)

@@ -28,6 +28,15 @@ def goes_separate_ways(alignment: Alignment) -> bool:
     return weight_of(alignment.their_tail) >= PART and alignment.yours_goes_on
 
 
+def lacks_the_operation(alignment: Alignment) -> bool:
+    """They share only a system error, and the example says what met it. A full disk is not full shared memory."""
+    if weight_of(alignment.skipped) < 1:
+        return False
+    spans = list(phrases.SYSTEM_ERRORS.spans(alignment.their_text))
+    besides = (theirs for _, theirs in alignment.pairs if not any(start <= theirs.start < end for start, end in spans))
+    return bool(spans) and weight_of(besides) < 1
+
+
 def _is_scattered(alignment: Alignment) -> bool:
     """A short example's words turn up here and there in a sentence that says something else."""
     if not alignment.pairs or alignment.telling >= DIAGNOSIS:

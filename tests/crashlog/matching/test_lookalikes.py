@@ -293,3 +293,17 @@ def test_an_argument_that_is_gone_is_missed_by_any_caller(is_known):
         error = f"TypeError: __init__() got an unexpected keyword argument '{name}'"
         log, example = python_stack(error, "tune", file="/app/a.py"), python_stack(error, "fit", file="/srv/b.py")
         assert is_known(log, example) is known
+
+
+@pytest.mark.parametrize("error", ["No space left on device", "Too many open files", "Cannot allocate memory"])
+@pytest.mark.parametrize("operation", ["shm_open", "inotify_add_watch failed", "unable to write to file </ring_1>"])
+def test_a_system_error_alone_is_not_the_example_that_says_what_met_it(best, operation, error):
+    example, bare = f"RuntimeError: {operation}: {error}", f"OSError: {error}"
+    assert best(bare, example).confidence != "known"
+    assert best(example, example).confidence == "known"
+    assert best(example, bare).confidence == "known"
+
+
+def test_a_symptom_is_known_by_its_system_error_alone(best):
+    symptom = {"examples": "RuntimeError: fsync failed: No space left on device", "symptom": True}
+    assert best("OSError: [Errno 28] No space left on device", symptom).confidence == "known"

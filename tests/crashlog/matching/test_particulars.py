@@ -45,6 +45,11 @@ PARTICULARS = {
         "RowsToJson",
         "RowsToDict",
     ),
+    "kin whose names outweigh the argument's": (
+        "TypeError: {}.__init__() got an unexpected keyword argument 'flush_strategy'",
+        "SpoolOptions",
+        "RemoteSpoolOptions",
+    ),
     "a class of a missing jar": ("java.lang.ClassNotFoundException: org.ring.codec.{}", "Frame", "FrameReader"),
     "a function of a C library": (
         "./shell: symbol lookup error: ./shell: undefined symbol: {}",
