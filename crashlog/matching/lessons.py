@@ -27,10 +27,10 @@ class Lessons:
     slots: frozenset[Token] = frozenset()
     #: Its settings that all the others have too, and that so belong to the cause: each value, with its key.
     constants: frozenset[tuple[Token, Token]] = frozenset()
-    #: The tokens that all the others have too. A name among them is no mere particular.
-    fixed: frozenset[Token] = frozenset()
-    #: The tokens that they all have, even if there is only one other.
+    #: The tokens that all the others have too.
     common: frozenset[Token] = frozenset()
+    #: There are enough others that a name among those tokens is no mere particular.
+    has_witnesses: bool = False
     place_varies: bool = False
     place_is_fixed: bool = False
     #: Another example fails in the same function, for another caller.
@@ -45,7 +45,8 @@ class Lessons:
             kept.append(ending)
         shared = {theirs for _, theirs in alignment.pairs}
         lost = [(key, value) for key, value in self.constants if key in shared and value not in shared]
-        kept += [found for found in alignment.particulars if self.fixed.issuperset(found.theirs)]
+        if self.has_witnesses:
+            kept += [found for found in alignment.particulars if self.common.issuperset(found.theirs)]
         return (*kept, *(Difference((), setting) for setting in sorted(lost)))
 
     def _other_ending(self, alignment: Alignment) -> Difference | None:
@@ -68,12 +69,11 @@ def learn(example: Profile, others: Sequence[Profile]) -> Lessons:
     alike = [(other, found) for other in others if _is_one_message(found := align(other.message, example.message))]
     places = {stacks.place(other.sites, example.sites, raised=True) for other, _ in alike}
     witnesses = [found for _, found in alike] if len(alike) >= _WITNESSES else []
-    common = _in_all([{theirs for _, theirs in found.pairs} for _, found in alike])
     return Lessons(
         slots=frozenset(token for _, found in alike for token in _slot_tokens(found)),
         constants=_in_all([_settings(found) for found in witnesses]),
-        fixed=common if witnesses else frozenset(),
-        common=common,
+        common=_in_all([{theirs for _, theirs in found.pairs} for _, found in alike]),
+        has_witnesses=bool(witnesses),
         place_varies=bool(places & {"apart", "beside"}),
         place_is_fixed=places == {"same"},
         callers_vary=any(_has_another_caller(other, example) for other in others),

@@ -32,9 +32,8 @@ def lacks_the_operation(alignment: Alignment) -> bool:
     """They share only a system error, and the example says what met it. A full disk is not full shared memory."""
     if weight_of(alignment.skipped) < 1:
         return False
-    spans = list(phrases.SYSTEM_ERRORS.spans(alignment.their_text))
-    besides = (theirs for _, theirs in alignment.pairs if not any(start <= theirs.start < end for start, end in spans))
-    return bool(spans) and weight_of(besides) < 1
+    error = phrases.SYSTEM_ERRORS.offsets(alignment.their_text)
+    return bool(error) and weight_of(theirs for _, theirs in alignment.pairs if theirs.start not in error) < 1
 
 
 def _is_scattered(alignment: Alignment) -> bool:

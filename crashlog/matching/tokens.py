@@ -74,7 +74,7 @@ _SIGNAL_AFTER = re.compile(r" (?:\w+ )?signal\b")
 
 @lru_cache(maxsize=512)
 def tokenize(text: str) -> Tokens:
-    stock, missing = _covered(phrases.STOCK.spans(text)), _covered(phrases.MISSING.spans(text))
+    stock, missing = phrases.STOCK.offsets(text), phrases.MISSING.offsets(text)
     tokens: list[Token] = []
     seen: set[str] = set()
     sentence = clause = 0
@@ -115,10 +115,6 @@ def telling_weight(text: str) -> float:
     return weight_of(token for token in tokenize(text) if not (token.stock or token.advice))
 
 
-def _covered(spans: Iterable[tuple[int, int]]) -> set[int]:
-    return {at for span in spans for at in range(*span)}
-
-
 def _pieces(text: str) -> Iterator[tuple[str, int, int]]:
     """The kind of each piece, or a signal's name, and where it starts and ends."""
     at = 0
@@ -155,6 +151,7 @@ def _form(kind: str, text: str, start: int, end: int, is_stock_message: bool) ->
     if kind == "word":
         quoted = before[-1:] in tuple("'\"`‘“[") and before[-2:] != " [" and text[end : end + 1] in "'\"`’”]"
         if quoted and (prefix := _added_prefix(piece, text[:start])):
+            # It is the cause itself, as a missing name is, so nothing excuses it and it fills no slot.
             return Form(prefix.lower(), "name", MISSING_NAME_WEIGHT)
         form = word_form(piece, quoted)
         if (

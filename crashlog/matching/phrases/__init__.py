@@ -25,6 +25,10 @@ class Phrases:
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         return (found.span() for found in self._pattern.finditer(_ascii(text)))
 
+    def offsets(self, text: str) -> set[int]:
+        """Those of every character that a phrase covers."""
+        return {at for span in self.spans(text) for at in range(*span)}
+
 
 def _ascii(text: str) -> bytes:
     """A byte for each character, so that offsets hold for the text too."""
