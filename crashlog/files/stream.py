@@ -76,6 +76,6 @@ def take(stream: Stream, size: int) -> Iterator[bytes]:
         yield block
 
 
-def drain(blocks: Iterable[bytes]) -> None:
-    for _ in blocks:
+def drain(items: Iterable[object]) -> None:
+    for _ in items:
         pass

@@ -26,15 +26,16 @@ CLUES = (
 )
 
 #: What RE2 reads after a clue. It doubles while clues keep coming, so that a log full of them costs no more.
-_REACH_BYTES = 32 * 1024
+_REACH_BYTES = 8 * 1024
 
 #: Where the first of the CLUES ends, or 0. Compiling them takes as long as RE2 does over 100 MB.
 ClueSearch = Callable[[memoryview], int]
 
 
-def first_hint(chunk: bytes, start: int, first_clue: ClueSearch | None) -> int:
-    """Where it begins, or -1. `start` is that of a line."""
-    reach = 0
+def hinted_lines(chunk: bytes, first_clue: ClueSearch | None = None) -> list[int]:
+    """Where each line with a hint starts."""
+    starts: list[int] = []
+    start = reach = 0
     while start < len(chunk):
         end = len(chunk)
         if first_clue:
@@ -42,10 +43,11 @@ def first_hint(chunk: bytes, start: int, first_clue: ClueSearch | None) -> int:
             clue = start + max(0, (first_clue(memoryview(chunk)[start:]) or end - start) - 2)
             reach = 2 * reach if clue - start < reach else _REACH_BYTES
             start, end = chunk.rfind(b"\n", start, clue) + 1 or start, chunk.find(b"\n", clue + reach) + 1 or end
-        if hint := _scanner().search(chunk, start, end):
-            return int(hint.start())
+        while start < end and (hint := _scanner().search(chunk, start, end)):
+            starts.append(chunk.rfind(b"\n", start, hint.start()) + 1 or start)
+            start = chunk.find(b"\n", hint.start()) + 1 or end
         start = end
-    return -1
+    return starts
 
 
 def rules_in(line: bytes) -> list[int]:

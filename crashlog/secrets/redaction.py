@@ -1,12 +1,22 @@
 """Applies the rules to the few lines that may hold a secret, and masks its repeats."""
 
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
+from functools import partial
+from itertools import starmap
+from typing import TYPE_CHECKING
 
+import stringzilla
+
+from crashlog.ahead import worked_ahead
 from crashlog.secrets import assignments, encoded, nearby, nesting, private_keys
-from crashlog.secrets.hints import ClueSearch, compiled, first_hint, rules_in
+from crashlog.secrets.hints import ClueSearch, compiled, hinted_lines, rules_in
 from crashlog.secrets.shapes import SHAPES
 from crashlog.secrets.values import MASK, is_placeholder, looks_random
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 #: Raise it when the rules find more than they did. What a site has stored is then redacted again.
 REDACTION_VERSION = 3
@@ -15,6 +25,8 @@ _MOST_PASSES = 4
 #: A generated secret is also masked where it is repeated with no name. Each costs a search of every later chunk.
 _MOST_REMEMBERED = 16
 _SHORTEST_REMEMBERED = 16
+#: Processes print the same settings, and loops the same warnings. So many bytes of such lines are redacted only once.
+_MOST_MEMO_BYTES = 4 * 2**20
 
 
 def redact(text: str, known: Iterable[bytes] = ()) -> str:
@@ -23,13 +35,17 @@ def redact(text: str, known: Iterable[bytes] = ()) -> str:
 
 
 def redact_chunks(
-    chunks: Iterable[bytes], known: set[bytes] | None = None, first_clue: ClueSearch | None = None
+    chunks: Iterable[bytes],
+    known: set[bytes] | None = None,
+    first_clue: ClueSearch | None = None,
+    threads: "Executor | None" = None,
 ) -> Iterator[bytes]:
     """One chunk out for each one in. They must hold whole lines, as a `LogFile`'s do.
 
     The files of one job share `known`: its secrets are masked, and those that are found are added to it.
     """
-    return map(Redactor(known=known, first_clue=first_clue).chunk, chunks)
+    hinted = worked_ahead(partial(hinted_lines, first_clue=first_clue), chunks, threads)
+    return starmap(Redactor(known=known, first_clue=first_clue).chunk, hinted)
 
 
 def secrets_in(text: str) -> list[str]:
@@ -53,33 +69,53 @@ class Redactor:
         self._first_clue = first_clue
         self._remembered: set[bytes] = set()
         self._known = set() if known is None else known
+        self._memo: dict[bytes, bytes] = {}
+        self._memo_bytes = 0
 
-    def chunk(self, chunk: bytes) -> bytes:
-        redacted = chunk = self.by_rules(chunk)
+    def chunk(self, chunk: bytes, hinted: Sequence[int] | None = None) -> bytes:
+        """Pass its `hinted_lines` if you have them."""
+        redacted = chunk = self.by_rules(chunk, hinted)
         for secret in sorted(self._remembered | self._known, key=lambda secret: (-len(secret), secret)):
-            chunk = chunk.replace(secret, MASK)
+            if stringzilla.contains(chunk, secret):  # ten times as fast as a `replace` that finds nothing
+                chunk = chunk.replace(secret, MASK)
         # A mask can bring the text around it under another rule.
         return chunk if chunk == redacted else Redactor(self._found, first_clue=self._first_clue).chunk(chunk)
 
-    def by_rules(self, chunk: bytes) -> bytes:
+    def by_rules(self, chunk: bytes, hinted: Sequence[int] | None = None) -> bytes:
         """Leaves the repeats."""
+        hinted = hinted_lines(chunk, self._first_clue) if hinted is None else hinted
         parts: list[bytes] = []
         done = 0
         while done < len(chunk):
             start = done
-            if not (self._keys.inside or self._files.inside or self._parents.inside or self._names.waiting):
-                if (hint := first_hint(chunk, done, self._first_clue)) < 0:
+            if is_idle := self._is_idle:
+                if (passed := bisect_left(hinted, done)) == len(hinted):
                     break
-                start = chunk.rfind(b"\n", done, hint) + 1 or done
+                start = hinted[passed]
             end = chunk.find(b"\n", start) + 1 or len(chunk)
             if start > done:
                 parts.append(chunk[done:start])
-            line = self._line(chunk[start:end])
+            line = (self._first_line if is_idle else self._line)(chunk[start:end])
             if parts:
                 parts[-1] = self._masked(parts[-1], self._names.secrets_above(parts[-1], line))
             parts.append(line)
             done = end
         return b"".join([*parts, chunk[done:]])
+
+    @property
+    def _is_idle(self) -> bool:
+        """Whether no earlier line bears on the next."""
+        return not (self._keys.inside or self._files.inside or self._parents.inside or self._names.waiting)
+
+    def _first_line(self, line: bytes) -> bytes:
+        """One that follows an idle state. If it also leaves one, it will always read the same."""
+        if known := self._memo.get(line):
+            return known
+        redacted = self._line(line)
+        if self._is_idle and self._memo_bytes < _MOST_MEMO_BYTES:
+            self._memo[line] = redacted
+            self._memo_bytes += len(line)
+        return redacted
 
     def _line(self, line: bytes) -> bytes:
         """Goes over a changed line again, since a mask can bring the text around it under another rule."""

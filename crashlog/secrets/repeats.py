@@ -1,17 +1,21 @@
 """Learns a job's secrets where they are named, so that they are also masked where they stand with no name."""
 
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from crashlog.secrets.backlog import Backlog
 from crashlog.secrets.hints import ClueSearch
 from crashlog.secrets.redaction import Redactor, redact_chunks
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
 
 class JobRedactor:
     """Redacts the files of one job as they pass, in order."""
 
-    def __init__(self, first_clue: ClueSearch | None = None) -> None:
-        self._first_clue = first_clue
+    def __init__(self, first_clue: ClueSearch | None = None, threads: "Executor | None" = None) -> None:
+        self._first_clue, self._threads = first_clue, threads
         self.found: set[bytes] = set()
         self._in_first_chunk: frozenset[bytes] | None = None
 
@@ -21,7 +25,7 @@ class JobRedactor:
         return self.found.difference(self._in_first_chunk or ())
 
     def redact(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        for chunk in redact_chunks(chunks, self.found, self._first_clue):
+        for chunk in redact_chunks(chunks, self.found, self._first_clue, self._threads):
             if self._in_first_chunk is None:
                 self._in_first_chunk = frozenset(self.found)
             yield chunk

@@ -1,10 +1,8 @@
 """Turns an upload's spools into stored logs: unpack, decode, redact, store."""
 
 import threading
-from collections import deque
 from collections.abc import Collection, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
 from functools import partial
 from itertools import chain, count, repeat
 from typing import IO, BinaryIO, cast
@@ -14,12 +12,13 @@ from django.db import Error, transaction
 
 from crashlog.files import LogFile, Source, Unreadable, read_logs
 from crashlog.files.ranges import RangeReader
+from crashlog.files.stream import drain
 from crashlog.lines.multipattern import MultiPattern
 from crashlog.secrets import JobRedactor, redact
 from crashlog.secrets.hints import CLUES
 from ingest.jobs.claims import Claim
 from ingest.jobs.repeats import digests_of, recognising, stored_without
-from ingest.logstore.logs import LogWriter, delete_unreferenced, exhaust
+from ingest.logstore.logs import LogWriter, delete_unreferenced
 from ingest.models import Addition, Spool, StoredLog
 from kb.diagnosis.reading import reading_limits
 from kb.models.batches import BATCH, insert_objects
@@ -28,7 +27,8 @@ from kb.text import storable
 
 #: How much of the progress bar storing takes, when analysing comes after it.
 SHARE = 60
-_CHUNKS_AHEAD = 4
+#: They search and compress the chunks of a big upload, while its own thread unpacks and analyses them.
+_THREADS = 2
 _CLOSING_SECONDS = 1
 
 _first_clue = MultiPattern(CLUES).first_end
@@ -42,7 +42,7 @@ def store_spools(claim: Claim) -> None:
     for spool in spools:
         earlier = list(claim.upload.logs.all())
         try:
-            exhaust(logs_as_stored(claim, spool, earlier, share=SHARE))
+            drain(logs_as_stored(claim, spool, earlier, share=SHARE))
         except Unreadable as error:
             if spool is spools[-1] and not earlier:
                 raise
@@ -62,26 +62,19 @@ def logs_as_stored(
     numbers = count(max((log.number for log in earlier), default=0) + 1)
     logs: list[StoredLog] = []
     skipped: list[str] = []
-    redactor = JobRedactor(_first_clue if claim.upload.big else None)
-
-    def redacted(chunks: Iterator[bytes]) -> Iterator[bytes]:
-        return redactor.redact(recognising(chunks, claim.upload.secret_digests, redactor.found))
-
+    threads = ThreadPoolExecutor(_THREADS, "read-ahead") if claim.upload.big else None
+    redactor = JobRedactor(_first_clue if claim.upload.big else None, threads)
     file = default_storage.open(spool.path)
     try:
         for log in read_logs(_sources(spool, file, claim, share), reading_limits(), skipped.append):
             name = _unused(redact(storable(log.name), redactor.found), names)
             names.add(name)
-            with LogWriter(claim.upload, next(numbers), name) as writer, ExitStack() as threads:
-                chunks = log.chunks
-                for stage in (iter, redacted, writer.passing):
-                    chunks = stage(chunks)
-                    if claim.upload.big:
-                        chunks = threads.enter_context(closing(_read_ahead(chunks)))
-                chunks = claim.watched(chunks)
+            with LogWriter(claim.upload, next(numbers), name) as writer:
+                chunks = redactor.redact(recognising(log.chunks, claim.upload.secret_digests, redactor.found))
+                chunks = claim.watched(writer.passing(chunks, threads))
                 # Through `chain`, a reader that stops early can't close them.
                 yield LogFile(name, chain(chunks), is_plain=True, is_redacted=True)
-                exhaust(chunks)
+                drain(chunks)
                 logs.append(writer.save())
         for stored, secrets in [*zip(logs, repeat(redactor.found_late)), *zip(earlier, repeat(redactor.found))]:
             if masked := stored_without(stored, secrets):
@@ -97,20 +90,12 @@ def logs_as_stored(
             default_storage.delete(stored.path)
         raise
     finally:
-        if claim.upload.big:
+        if threads:
+            threads.shutdown(cancel_futures=True)
             # A deleted file's blocks are freed as it is closed, and the answer's commit would wait for that.
             threading.Timer(_CLOSING_SECONDS, file.close).start()
         else:
             file.close()
-
-
-def _read_ahead(chunks: Iterator[bytes]) -> Generator[bytes, None, None]:
-    """In a thread of its own. Scanning and compressing release the GIL, so the stages run side by side."""
-    with ThreadPoolExecutor(1, "read-ahead") as thread:
-        coming = deque(thread.submit(next, chunks, None) for _ in range(_CHUNKS_AHEAD))
-        while (chunk := coming.popleft().result()) is not None:
-            coming.append(thread.submit(next, chunks, None))
-            yield chunk
 
 
 def _commit(

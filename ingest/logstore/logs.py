@@ -2,14 +2,17 @@
 
 import contextlib
 import secrets
-from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
+from functools import partial
 from typing import Self
 
 import stringzilla
 import zstandard
 from django.core.files.storage import default_storage
 
+from crashlog.ahead import worked_ahead
+from crashlog.files.stream import drain
 from ingest.logstore.disk import Draft
 from ingest.models import StoredLog, Upload
 
@@ -22,7 +25,6 @@ class LogWriter:
 
     def __init__(self, upload: Upload, number: int, name: str) -> None:
         self._log = StoredLog(upload=upload, number=number, name=name, size=0, line_count=0, frames=[])
-        self._compressor = zstandard.ZstdCompressor(level=1)
         self._draft = Draft("log")
         self._ends_a_line = True
 
@@ -32,11 +34,10 @@ class LogWriter:
     def __exit__(self, *exception: object) -> None:
         self._draft.close()
 
-    def passing(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    def passing(self, chunks: Iterable[bytes], threads: Executor | None = None) -> Iterator[bytes]:
         """The same chunks, each written as it is taken."""
         log = self._log
-        for chunk in filter(None, chunks):
-            frame = self._compressor.compress(chunk)
+        for chunk, frame in worked_ahead(partial(zstandard.compress, level=1), filter(None, chunks), threads):
             log.frames.append([log.line_count, self._draft.tell(), len(frame)])
             self._draft.append(frame)
             log.size += len(chunk)
@@ -56,12 +57,8 @@ class LogWriter:
 def write_log(upload: Upload, number: int, name: str, chunks: Iterable[bytes]) -> StoredLog:
     """Stores the file, and returns its row unsaved."""
     with LogWriter(upload, number, name) as writer:
-        exhaust(writer.passing(chunks))
+        drain(writer.passing(chunks))
         return writer.save()
-
-
-def exhaust(items: Iterable[object]) -> None:
-    deque(items, maxlen=0)
 
 
 def read_chunks(log: StoredLog, first_frame: int = 0) -> Iterator[bytes]:

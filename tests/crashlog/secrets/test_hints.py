@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from crashlog.lines.multipattern import MultiPattern
 from crashlog.secrets import assignments, hints, nearby, nesting, redact_chunks
-from crashlog.secrets.hints import CLUES, compiled, first_hint
+from crashlog.secrets.hints import CLUES, compiled, hinted_lines
 from crashlog.secrets.shapes import SHAPES
 from tests.crashlog.secrets.test_redaction import HEX, SECRETS, TOKENS, UNCHANGED, pem
 from tests.secret_forms import forms
@@ -35,4 +35,4 @@ def test_skipping_to_clues_changes_nothing(monkeypatch):
 @pytest.mark.parametrize("after", ["", "\n", f"\n{STEPS}"], ids=len)
 def test_a_hint_is_found_among_false_clues_and_at_the_very_end(before, after):
     chunk = f"{before}'{HEX}' is no valid token{after}".encode()
-    assert first_hint(chunk, 0, first_clue) == chunk.index(b"valid")
+    assert hinted_lines(chunk, first_clue) == [len(before)]
