@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import islice, starmap
 from typing import Self
 
 from crashlog import environment
-from crashlog.aside import Aside
+from crashlog.backlog import Aside, Backlog
 from crashlog.files import LogFile, Read
 from crashlog.lines.excerpts import Scanner
 from crashlog.lines.line import Line
@@ -31,8 +31,8 @@ MAX_CRASHES = 50
 BANNER_LINES = 50
 #: So many files that told nothing are named, and the rest are counted.
 NAMED_FILES = 3
-#: Fewer are read for the environment sooner than a process is forked.
-ASIDE_LINES = 150
+#: Of the lines that tell of the environment, so many characters may wait to be read.
+ENVIRONMENT_BACKLOG = 4 * 2**20
 
 _tell_environment = line_filter(environment.MARKER)
 
@@ -72,9 +72,8 @@ class _Job:
         self._runs, self._table, self._hangs, self._reports = Runs(), ProcessTable(), Hangs(), Reports()
         #: The tools' reports, read as logs, for when they are all that was given.
         self._reports_alone = Runs()
-        self._aside, self._private = aside, PrivateWords(aside)
-        #: Gives the reader once it has seen all that it was shown.
-        self._environment = cache(environment.EnvironmentReader)
+        self._private = PrivateWords(aside)
+        self._environment = Backlog(environment.EnvironmentReader(), ENVIRONMENT_BACKLOG, aside)
         self._routine = Routine()
         self._warnings: list[str] = []
         self._uninformative: list[str] = []
@@ -118,13 +117,10 @@ class _Job:
     def _read_environment(self, lines: Sequence[Line]) -> None:
         distinct = {line.text: line for line in lines}
         marked = _tell_environment(distinct)
-        telling = [line.raw for text, line in distinct.items() if text in marked or self._may_name_a_package(line)]
-        see_all = partial(self._environment().having_seen, telling)
-        if self._aside and len(telling) >= ASIDE_LINES:
-            # Only once: what a fork compiles is lost with it.
-            self._environment, self._aside = cache(self._aside(see_all)), None
-        else:
-            see_all()
+        for text, line in distinct.items():
+            if text in marked or self._may_name_a_package(line):
+                self._environment.hold(line.raw)
+        self._environment.hand_over()
 
     def _may_name_a_package(self, line: Line) -> bool:
         return (line.index < BANNER_LINES or line.sign.rule != "text") and self._routine.is_new(line.raw)
@@ -150,8 +146,8 @@ class _Job:
             processes=processes,
             suspects=tuple(suspects),
             warnings=(*self._warnings, *self._hangs.warnings, *self._told_nothing(found, ending)),
-            environment=self._environment().environment(),
-            mentions=self._environment().mentions(),
+            environment=self._environment.reader().environment(),
+            mentions=self._environment.reader().mentions(),
             notes=tuple(replace(note, text=redact(note.text, secrets)) for note in notes),
             attempts=_attempts(earlier_roots, root, ending, secrets),
             evidence=frozenset(self._reports.tools | self._hangs.evidence),

@@ -1,8 +1,6 @@
 """Gathers what a job's lines say of its environment, in bounded memory."""
 
-from collections.abc import Iterable
 from contextlib import suppress
-from typing import Self
 
 from packaging.version import InvalidVersion, Version
 
@@ -32,11 +30,6 @@ class EnvironmentReader:
         self._mentions: set[str] = set()
         self._platform = platforms.Platform()
         self._shown_package: str | None = None
-
-    def having_seen(self, lines: Iterable[str]) -> Self:
-        for line in lines:
-            self.see(line)
-        return self
 
     def see(self, line: str) -> None:
         """Takes any line as it stands in the log, prefixes and all."""

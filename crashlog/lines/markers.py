@@ -9,7 +9,7 @@ import re2
 
 from crashlog import environment
 from crashlog.formats import ALL
-from crashlog.lines.multipattern import MultiPattern
+from crashlog.multipattern import MultiPattern
 from crashlog.patterns import options
 
 KB = 1024

@@ -4,12 +4,12 @@ A hint is what a rule needs in a line, and RE2 looks for them all at once. A clu
 of a hint holds. Hyperscan finds clues four times as fast, so in long logs RE2 reads only from a clue on.
 """
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import re2
 
+from crashlog.multipattern import MultiPattern
 from crashlog.secrets import assignments, encoded, nearby, nesting, private_keys
 from crashlog.secrets.shapes import SHAPES
 
@@ -27,18 +27,22 @@ CLUES = (
 
 #: What RE2 reads after a clue. It doubles while clues keep coming, so that a log full of them costs no more.
 _REACH_BYTES = 8 * 1024
+#: Compiling the clues takes a quarter of a second, so a process does without them until it has searched this much.
+_CLUES_FROM_BYTES = 2**19
+#: A few lines, such as a crash's, are read by RE2 alone, and do not count.
+_SHORT_BYTES = 512
 
-#: Where the first of the CLUES ends, or 0. Compiling them takes as long as RE2 does over 100 MB.
-ClueSearch = Callable[[memoryview], int]
+first_clue = MultiPattern(CLUES).first_end
+_searched_bytes = 0
 
 
-def hinted_lines(chunk: bytes, first_clue: ClueSearch | None = None) -> list[int]:
+def hinted_lines(chunk: bytes) -> list[int]:
     """Where each line with a hint starts."""
     starts: list[int] = []
-    start = reach = 0
+    start, reach, by_clues = 0, 0, _is_worth_clues(chunk)
     while start < len(chunk):
         end = len(chunk)
-        if first_clue:
+        if by_clues:
             # A clue may end in a line end. The last line may lack one, so it is always read.
             clue = start + max(0, (first_clue(memoryview(chunk)[start:]) or end - start) - 2)
             reach = 2 * reach if clue - start < reach else _REACH_BYTES
@@ -48,6 +52,14 @@ def hinted_lines(chunk: bytes, first_clue: ClueSearch | None = None) -> list[int
             start = chunk.find(b"\n", hint.start()) + 1 or end
         start = end
     return starts
+
+
+def _is_worth_clues(chunk: bytes) -> bool:
+    global _searched_bytes
+    if len(chunk) < _SHORT_BYTES:
+        return False
+    _searched_bytes += len(chunk)
+    return _searched_bytes >= _CLUES_FROM_BYTES
 
 
 def rules_in(line: bytes) -> list[int]:

@@ -1,6 +1,5 @@
 """Learns who and where from the places in which a log names users, hosts, buckets and projects."""
 
-from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 import re2
 
 from crashlog.patterns import lazy_regex, line_test, options, pattern_set
-from crashlog.secrets.backlog import Backlog
 
 #: A log may name a thousand hosts, and they are all numbered alike.
 MOST_IN_A_PLACE = 24
@@ -99,41 +97,14 @@ _LONGEST = 100
 _places_in = pattern_set([f"(?m){pattern}" for _, pattern in PLACES])
 
 
-class NameReader(Backlog, Mapping[str, str]):
-    """The names of one job, each with its kind."""
+class NameReader:
+    def __init__(self) -> None:
+        #: The names of one job, each with its kind.
+        self.found: dict[str, str] = {}
 
-    def __init__(self, whole: bool = False) -> None:
-        super().__init__(whole)
-        self._found: dict[str, str] = {}
-        self._hosts: set[str] = set()
-
-    def __getitem__(self, name: str) -> str:
-        return self.found[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.found)
-
-    def __len__(self) -> int:
-        return len(self.found)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A copy or a pickle holds the names, and none of the log."""
-        return dict, (self.found,)
-
-    @property
-    def found(self) -> dict[str, str]:
-        self._catch_up()
-        for host in sorted(filter(is_private, self._hosts)):
-            self._found.setdefault(host, "host")
-        self._hosts.clear()
-        return self._found
-
-    def add_hosts(self, hosts: Iterable[str]) -> None:
-        self._hosts.update(hosts)
-
-    def _read(self, chunk: bytes) -> None:
+    def see(self, chunk: bytes) -> None:
         start = 0
-        while start < len(chunk) and len(self._found) < MOST_NAMES:
+        while start < len(chunk) and len(self.found) < MOST_NAMES:
             end = chunk.find(b"\n", start + _BLOCK_BYTES) + 1 or len(chunk)
             self._read_block(chunk[start:end])
             start = end
@@ -142,10 +113,10 @@ class NameReader(Backlog, Mapping[str, str]):
         for place in sorted(_places_in(block) or ()):
             rest = block
             for _ in range(MOST_IN_A_PLACE):
-                if len(self._found) >= MOST_NAMES or not (match := _compiled(place).search(rest)):
+                if len(self.found) >= MOST_NAMES or not (match := _compiled(place).search(rest)):
                     break
                 if name := _private(match.group(1)):
-                    self._found.setdefault(name, PLACES[place][0])
+                    self.found.setdefault(name, PLACES[place][0])
                 # Its repeats, of which there may be thousands, are taken out in one pass.
                 in_place = rest[max(0, match.start(1) - 1) : match.end(1) + 1]
                 rest = rest[match.end(1) :].replace(in_place, b"\n")

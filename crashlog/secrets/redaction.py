@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from functools import partial
 from itertools import starmap
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,7 @@ import stringzilla
 
 from crashlog.ahead import worked_ahead
 from crashlog.secrets import assignments, encoded, nearby, nesting, private_keys
-from crashlog.secrets.hints import ClueSearch, compiled, hinted_lines, rules_in
+from crashlog.secrets.hints import compiled, hinted_lines, rules_in
 from crashlog.secrets.shapes import SHAPES
 from crashlog.secrets.values import MASK, is_placeholder, looks_random
 
@@ -35,17 +34,13 @@ def redact(text: str, known: Iterable[bytes] = ()) -> str:
 
 
 def redact_chunks(
-    chunks: Iterable[bytes],
-    known: set[bytes] | None = None,
-    first_clue: ClueSearch | None = None,
-    threads: "Executor | None" = None,
+    chunks: Iterable[bytes], known: set[bytes] | None = None, threads: "Executor | None" = None
 ) -> Iterator[bytes]:
     """One chunk out for each one in. They must hold whole lines, as a `LogFile`'s do.
 
     The files of one job share `known`: its secrets are masked, and those that are found are added to it.
     """
-    hinted = worked_ahead(partial(hinted_lines, first_clue=first_clue), chunks, threads)
-    return starmap(Redactor(known=known, first_clue=first_clue).chunk, hinted)
+    return starmap(Redactor(known=known).chunk, worked_ahead(hinted_lines, chunks, threads))
 
 
 def secrets_in(text: str) -> list[str]:
@@ -58,15 +53,12 @@ def secrets_in(text: str) -> list[str]:
 class Redactor:
     """Follows one text, since a secret may go on for lines, or stand a line below its name."""
 
-    def __init__(
-        self, found: list[bytes] | None = None, known: set[bytes] | None = None, first_clue: ClueSearch | None = None
-    ) -> None:
+    def __init__(self, found: list[bytes] | None = None, known: set[bytes] | None = None) -> None:
         self._keys = private_keys.PrivateKeys()
         self._files = encoded.EncodedFiles()
         self._names = nearby.OpenNames()
         self._parents = nesting.Parents()
         self._found = found
-        self._first_clue = first_clue
         self._remembered: set[bytes] = set()
         self._known = set() if known is None else known
         self._memo: dict[bytes, bytes] = {}
@@ -79,11 +71,11 @@ class Redactor:
             if stringzilla.contains(chunk, secret):  # ten times as fast as a `replace` that finds nothing
                 chunk = chunk.replace(secret, MASK)
         # A mask can bring the text around it under another rule.
-        return chunk if chunk == redacted else Redactor(self._found, first_clue=self._first_clue).chunk(chunk)
+        return chunk if chunk == redacted else Redactor(self._found).chunk(chunk)
 
     def by_rules(self, chunk: bytes, hinted: Sequence[int] | None = None) -> bytes:
         """Leaves the repeats."""
-        hinted = hinted_lines(chunk, self._first_clue) if hinted is None else hinted
+        hinted = hinted_lines(chunk) if hinted is None else hinted
         parts: list[bytes] = []
         done = 0
         while done < len(chunk):

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from crashlog.secrets.backlog import Backlog
-from crashlog.secrets.hints import ClueSearch
 from crashlog.secrets.redaction import Redactor, redact_chunks
 
 if TYPE_CHECKING:
@@ -14,8 +12,8 @@ if TYPE_CHECKING:
 class JobRedactor:
     """Redacts the files of one job as they pass, in order."""
 
-    def __init__(self, first_clue: ClueSearch | None = None, threads: "Executor | None" = None) -> None:
-        self._first_clue, self._threads = first_clue, threads
+    def __init__(self, threads: "Executor | None" = None) -> None:
+        self._threads = threads
         self.found: set[bytes] = set()
         self._in_first_chunk: frozenset[bytes] | None = None
 
@@ -25,22 +23,16 @@ class JobRedactor:
         return self.found.difference(self._in_first_chunk or ())
 
     def redact(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        for chunk in redact_chunks(chunks, self.found, self._first_clue, self._threads):
+        for chunk in redact_chunks(chunks, self.found, self._threads):
             if self._in_first_chunk is None:
                 self._in_first_chunk = frozenset(self.found)
             yield chunk
 
 
-class SecretReader(Backlog):
-    def __init__(self, whole: bool = False) -> None:
-        super().__init__(whole)
-        self._found: set[bytes] = set()
-        self._redactor = Redactor(known=self._found)
+class SecretReader:
+    def __init__(self) -> None:
+        self.found: set[bytes] = set()
+        self._redactor = Redactor(known=self.found)
 
-    @property
-    def found(self) -> set[bytes]:
-        self._catch_up()
-        return self._found
-
-    def _read(self, chunk: bytes) -> None:
+    def see(self, chunk: bytes) -> None:
         self._redactor.by_rules(chunk)

@@ -8,7 +8,7 @@ from django.db import Error, InterfaceError, OperationalError, connection, trans
 from django.utils import timezone
 
 from crashlog.files import LogFile, Unreadable
-from crashlog.secrets.backlog import START_BYTES
+from crashlog.secrets.private_words import START_BYTES
 from ingest.findings.store import match_crashes, save_findings
 from ingest.findings.warnings import WarningReader
 from ingest.jobs import storing

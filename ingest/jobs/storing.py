@@ -13,9 +13,7 @@ from django.db import Error, transaction
 from crashlog.files import LogFile, Source, Unreadable, read_logs
 from crashlog.files.ranges import RangeReader
 from crashlog.files.stream import drain
-from crashlog.lines.multipattern import MultiPattern
 from crashlog.secrets import JobRedactor, redact
-from crashlog.secrets.hints import CLUES
 from ingest.jobs.claims import Claim
 from ingest.jobs.repeats import digests_of, recognising, stored_without
 from ingest.logstore.logs import LogWriter, delete_unreferenced
@@ -30,8 +28,6 @@ SHARE = 60
 #: They search and compress the chunks of a big upload, while its own thread unpacks and analyses them.
 _THREADS = 2
 _CLOSING_SECONDS = 1
-
-_first_clue = MultiPattern(CLUES).first_end
 
 
 def store_spools(claim: Claim) -> None:
@@ -63,7 +59,7 @@ def logs_as_stored(
     logs: list[StoredLog] = []
     skipped: list[str] = []
     threads = ThreadPoolExecutor(_THREADS, "read-ahead") if claim.upload.big else None
-    redactor = JobRedactor(_first_clue if claim.upload.big else None, threads)
+    redactor = JobRedactor(threads)
     file = default_storage.open(spool.path)
     try:
         for log in read_logs(_sources(spool, file, claim, share), reading_limits(), skipped.append):

@@ -15,7 +15,9 @@ def learn_all_names(upload: Upload) -> None:
         return
     reader = NameReader()
     with suppress(OSError):
-        reader.read_whole(chunk for log in upload.logs.all() for chunk in read_chunks(log))
+        for log in upload.logs.all():
+            for chunk in read_chunks(log):
+                reader.see(chunk)
         with transaction.atomic():
             for row in Upload.objects.select_for_update().filter(pk=upload.pk, finished=upload.finished):
                 upload.analysis["names"] = row.analysis["names"] = reader.found | row.analysis.get("names", {})

@@ -183,7 +183,8 @@ def _logs(pk: str) -> None:
 def _secrets_named_in_logs(upload: Upload) -> set[bytes]:
     reader = SecretReader()
     for log in upload.logs.all():
-        reader.read_whole(read_chunks(log))
+        for chunk in read_chunks(log):
+            reader.see(chunk)
     return reader.found
 
 

@@ -2,7 +2,8 @@
 
 import multiprocessing
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -22,12 +23,21 @@ def fork(work: Callable[[], object]) -> None:
     multiprocessing.get_context("fork").Process(target=run).start()
 
 
-def aside(work: Callable[[], Any]) -> Callable[[], Any]:
-    """The function that it gives waits for the result."""
-    ours, theirs = multiprocessing.Pipe(duplex=False)
-    with theirs:
-        fork(lambda: theirs.send(work()))
-    return lambda: received(ours)
+class Consumer:
+    """A fork that works on the items that are sent to it."""
+
+    def __init__(self, work: Callable[[Iterable[Any]], object]) -> None:
+        self._pipe, theirs = multiprocessing.Pipe()
+        with theirs:
+            fork(lambda: theirs.send(work(iter(theirs.recv, None))))
+
+    def send(self, item: object) -> None:
+        with suppress(ConnectionError):  # `result` tells of its death
+            self._pipe.send(item)
+
+    def result(self) -> Any:
+        self.send(None)
+        return received(self._pipe)
 
 
 def received(pipe: Connection) -> Any:

@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 
 from crashkb import settings
 from crashkb.cli.match.conveyor import Conveyor
-from crashkb.cli.match.forks import aside, fork, received
+from crashkb.cli.match.forks import Consumer, fork, received
 from crashkb.cli.match.jobs import Job
 from crashkb.cli.match.unpacking import received_logs, send_logs
 from crashlog.files import Read, Unreadable
@@ -70,13 +70,13 @@ class Readers:
 def _analyse_all(reads: Sequence[Read], pipe: Connection, is_alone: bool) -> None:
     # Imported late, so that the command itself does without the parsers.
     from crashlog import analyse_files
-    from crashlog.lines.multipattern import MultiPattern
+    from crashlog.multipattern import MultiPattern
 
     MultiPattern.cache_folder = settings.CRASHKB_HOME / "cache"
     noise = cache(pipe.recv)
     for read in reads:
         try:
-            pipe.send(analyse_files(read, noise, aside if is_alone else None))
+            pipe.send(analyse_files(read, noise, Consumer if is_alone else None))
         except Unreadable as error:
             noise()  # or both ends could be waiting to write
             pipe.send(error)

@@ -2,14 +2,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from crashlog.lines.multipattern import MultiPattern
 from crashlog.secrets import assignments, hints, nearby, nesting, redact_chunks
-from crashlog.secrets.hints import CLUES, compiled, hinted_lines
+from crashlog.secrets.hints import compiled, first_clue, hinted_lines
 from crashlog.secrets.shapes import SHAPES
 from tests.crashlog.secrets.test_redaction import HEX, SECRETS, TOKENS, UNCHANGED, pem
 from tests.secret_forms import forms
 
-first_clue = MultiPattern(CLUES).first_end
 STEPS = "step 1 loss 2.5 | 512 tokens/s\n" * 100
 WITH_A_CLUE = [assignments.HINT, nearby.HINT, nesting.HINT, *(shape.pattern for shape in SHAPES if shape.clue)]
 
@@ -28,11 +26,15 @@ def test_skipping_to_clues_changes_nothing(monkeypatch):
     texts = [*(text for _, text, _ in forms()), *(line.format(secret) for line, secret in SECRETS)]
     for text in [*texts, *TOKENS, *UNCHANGED, "\n".join(pem())]:
         chunk = f"{STEPS}{text}\n{STEPS}".encode()
-        assert list(redact_chunks([chunk], first_clue=first_clue)) == list(redact_chunks([chunk])), text
+        monkeypatch.setattr(hints, "_is_worth_clues", lambda _: True)
+        by_clues = list(redact_chunks([chunk]))
+        monkeypatch.setattr(hints, "_is_worth_clues", lambda _: False)
+        assert by_clues == list(redact_chunks([chunk])), text
 
 
 @pytest.mark.parametrize("before", ["", STEPS, "Token mismatch\n" * 5000, f"Token mismatch\n{STEPS * 15}" * 9], ids=len)
 @pytest.mark.parametrize("after", ["", "\n", f"\n{STEPS}"], ids=len)
-def test_a_hint_is_found_among_false_clues_and_at_the_very_end(before, after):
+def test_a_hint_is_found_among_false_clues_and_at_the_very_end(before, after, monkeypatch):
+    monkeypatch.setattr(hints, "_is_worth_clues", lambda _: True)
     chunk = f"{before}'{HEX}' is no valid token{after}".encode()
-    assert hinted_lines(chunk, first_clue) == [len(before)]
+    assert hinted_lines(chunk) == [len(before)]

@@ -1,7 +1,7 @@
 import pytest
 
 from crashlog.model import Analysis
-from crashlog.secrets import NameReader, PrivateWords, backlog, for_publication
+from crashlog.secrets import PrivateWords, for_publication, private_words
 
 PRIVATE = [
     ("/data/jdoe/run/train.py", "jdoe"),
@@ -52,20 +52,20 @@ def test_a_path_keeps_its_disk_and_its_telling_end(path, cut):
 
 
 def learned(*chunks):
-    reader = NameReader()
-    assert list(reader.watch(chunks)) == list(chunks)
-    return reader
+    words = PrivateWords()
+    assert list(words.watch(chunks)) == list(chunks)
+    return words.names([])
 
 
 def test_a_name_from_elsewhere_in_the_job_is_masked():
-    reader = learned(b"at /home/ubuntu/a.py\n" * 500 + b"cwd /home/jdoe/job\n", b"HOSTNAME=kestrel\n")
-    job = Analysis("crashed", names=reader.found)
+    names = learned(b"at /home/ubuntu/a.py\n" * 500 + b"cwd /home/jdoe/job\n", b"HOSTNAME=kestrel\n")
+    job = Analysis("crashed", names=names)
     assert for_publication("kestrel refused jdoe", job) == "host1 refused user1"
 
 
 def test_past_the_start_of_a_long_job_names_come_from_its_excerpts(monkeypatch):
-    monkeypatch.setattr(backlog, "START_BYTES", 5)
+    monkeypatch.setattr(private_words, "START_BYTES", 5)
     words = PrivateWords()
     list(words.watch([b"step 1\n", b"/home/unread/x\n"]))
     words.read_excerpts([b"/home/jdoe/x"])
-    assert words.names([]).found == {"jdoe": "user"}
+    assert words.names([]) == {"jdoe": "user"}

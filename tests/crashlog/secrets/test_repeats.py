@@ -2,7 +2,7 @@ import pytest
 
 from crashlog import analyse
 from crashlog.files import LogFile
-from crashlog.secrets import JobRedactor, backlog
+from crashlog.secrets import JobRedactor, private_words
 
 SECRET = "Rw7Nc2Kx9PbT4mZh6YdQ"
 COMMIT = "9f2c41d07be3a58c6d1e9f2c41d07be3a58c6d1e"
@@ -40,5 +40,5 @@ def test_a_secret_in_the_first_chunk_is_not_late():
 
 
 def test_past_the_start_of_a_long_job_secrets_come_from_its_excerpts(monkeypatch):
-    monkeypatch.setattr(backlog, "START_BYTES", 10)
+    monkeypatch.setattr(private_words, "START_BYTES", 10)
     assert SECRET not in repr(analysed([["step 1\n", "step 2\n", "step 3\n", NAMED], [CRASH]]))

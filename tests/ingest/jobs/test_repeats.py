@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from django.core.files.storage import default_storage
 
-from crashlog.secrets.backlog import START_BYTES
+from crashlog.secrets.private_words import START_BYTES
 from ingest.jobs import analysis, claims
 from ingest.models import Fingerprint, Upload
 from ingest.redaction.uploads import rows_of

@@ -16,7 +16,7 @@ from crashkb.cli.match import conveyor, jobs, readers
 from crashkb.cli.match.jobs import Job
 from crashlog import analyse_files
 from crashlog.files import LimitExceeded, Unreadable
-from crashlog.secrets import backlog
+from crashlog.secrets import SecretReader, private_words
 from tests import logs
 from tests.servers import Site, has_ended, wait_for
 
@@ -31,7 +31,7 @@ def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(settings, "CRASHKB_HOME", tmp_path)
     monkeypatch.setattr(readers, "NICENESS", 0)
-    monkeypatch.setattr(backlog, "START_BYTES", 2**20)
+    monkeypatch.setattr(private_words, "START_BYTES", 2**20)
 
 
 def job_of(folder, files):
@@ -86,7 +86,7 @@ def test_a_log_is_not_answered_from_its_start_when_its_unpacker_dies(tmp_path, m
 
 
 def test_nothing_is_shown_unmasked_when_the_search_for_secrets_dies(tmp_path, monkeypatch):
-    monkeypatch.setattr(backlog.Backlog, "read_whole", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+    monkeypatch.setattr(SecretReader, "see", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
     with pytest.raises(Unreadable, match="has died"):
         read(job_of(tmp_path / "job", {"a.log": LONG}))
 

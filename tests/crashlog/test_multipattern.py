@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from crashlog.lines.multipattern import MultiPattern
+from crashlog.multipattern import MultiPattern
 
 WANTED = ["Killed", r"Xid \d+:", "ERROR"]
 PATTERNS = MultiPattern(WANTED)
