@@ -12,7 +12,8 @@ from crashlog.files import LogFile, Read
 from crashlog.lines.excerpts import Scanner
 from crashlog.lines.line import Line
 from crashlog.lines.routine import Routine
-from crashlog.lines.unwrapping import read_lines
+from crashlog.lines.unwrapping import LineReader
+from crashlog.memo import BatchMemo
 from crashlog.model import Analysis, Attempt, Crash, Ending, Kind, Severity
 from crashlog.parsing.occurrences import ParsedFile, parse_file
 from crashlog.parsing.reports import report_in
@@ -75,6 +76,7 @@ class _Job:
         self._private = PrivateWords(aside)
         self._environment = Backlog(environment.EnvironmentReader(), ENVIRONMENT_BACKLOG, aside)
         self._routine = Routine()
+        self._lines, self._tell_environment = LineReader(self._routine), BatchMemo(_which_tell_environment)
         self._warnings: list[str] = []
         self._uninformative: list[str] = []
         self._logs = 0
@@ -88,11 +90,9 @@ class _Job:
         self._routine.files += 1
         scanner = Scanner(brief=self._routine.is_known)
         chunks = self._private.watch(self._hangs.watch(log), is_redacted=log.is_redacted)
-        excerpts = scanner.read(chunks)
-        if is_routine := self._routine.covers(excerpts):
-            excerpts = [part for excerpt in excerpts for part in self._routine.thinned(excerpt)]
+        excerpts, is_routine = self._routine.thinned(scanner.read(chunks))
         self._private.read_excerpts(excerpt.data for excerpt in excerpts)
-        lines = read_lines(excerpts, self._routine, is_routine)
+        lines = self._lines.read(excerpts, is_routine)
         if scanner.overflowed:
             name = log.name or "The log"
             self._warnings.append(f"{name} has too many errors to read them all: the first and the last were read.")
@@ -116,9 +116,9 @@ class _Job:
 
     def _read_environment(self, lines: Sequence[Line]) -> None:
         distinct = {line.text: line for line in lines}
-        marked = _tell_environment(distinct)
+        marked = self._tell_environment.of(distinct)
         for text, line in distinct.items():
-            if text in marked or self._may_name_a_package(line):
+            if marked[text] or self._may_name_a_package(line):
                 self._environment.hold(line.raw)
         self._environment.hand_over()
 
@@ -180,6 +180,10 @@ class _Job:
         if len(reasons) > NAMED_FILES:
             warnings.append(f"{len(reasons) - NAMED_FILES} more of the files told us nothing.")
         return warnings
+
+
+def _which_tell_environment(texts: Collection[str]) -> dict[str, bool]:
+    return dict.fromkeys(texts, False) | dict.fromkeys(_tell_environment(texts), True)
 
 
 def _is_informative(reading: ParsedFile) -> bool:

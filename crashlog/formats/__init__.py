@@ -91,6 +91,7 @@ def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.ASCII)
 
 
+@lru_cache(maxsize=8192)  # several stages ask the same, and so does each process's copy of a crash
 def says(wording: str, text: str) -> bool:
     return compiled(wording).search(text) is not None
 

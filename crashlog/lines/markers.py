@@ -84,9 +84,10 @@ def line_end(data: bytes, at: int) -> int:
     return data.find(b"\r", at, end - 2) + 1 or end
 
 
-def is_quiet(data: bytes) -> bool:
-    """Whether it has no sign of a crash or a stack. It may have error lines."""
-    return _markers.all_in(data) <= {len(_MARKERS) - 1}
+def quiet_bytes(data: bytes) -> int:
+    """So many come before the first line with a sign of a crash or a stack. They may hold error lines."""
+    ends = [_each_marker[index].first_end(data) for index in _markers.all_in(data) - {len(_MARKERS) - 1}]
+    return data.rfind(b"\n", 0, min(ends) - 1) + 1 if ends else len(data)
 
 
 class MarkerSearch:

@@ -1,14 +1,14 @@
 """Thins the files of a large job, whose processes print the same lines with other numbers."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import count, groupby
 from typing import NamedTuple
 
 from crashlog import environment
 from crashlog.formats import HINT, classify
 from crashlog.lines.excerpts import Excerpt
 from crashlog.lines.learned_prefixes import LearnedPrefix, peel_learned
-from crashlog.lines.markers import NUMBERS, is_quiet
+from crashlog.lines.markers import NUMBERS, quiet_bytes
 from crashlog.lines.prefixes import Origin, peel
 from crashlog.lines.terminal import plain
 
@@ -16,6 +16,8 @@ from crashlog.lines.terminal import plain
 FULL_FILES = 16
 #: So many rows are kept at a file's end, and on each side of a row that is more than text.
 CONTEXT = 2
+#: And so many just before a crash.
+BEFORE_CRASH = 4
 MAX_SHAPES = 100_000
 
 #: Another writer's label may have so many more digits.
@@ -54,18 +56,31 @@ class Routine:
         self._asked.add(hash(text.encode().translate(None, b"0123456789")))
         return len(self._asked) > before
 
-    def covers(self, excerpts: Sequence[Excerpt]) -> bool:
-        """A file with a crash in it is always read in full."""
-        return self.is_known and all(is_quiet(excerpt.data) for excerpt in excerpts)
+    def thinned(self, excerpts: Sequence[Excerpt]) -> tuple[Sequence[Excerpt], bool]:
+        """And whether they have no crash. From its first sign of one, a file is always read in full."""
+        if not self.is_known:
+            return excerpts, False
+        for at, (offset, line, data) in enumerate(excerpts):
+            if (size := quiet_bytes(data)) < len(data):
+                before = [*excerpts[:at], Excerpt(offset, line, data[:size])]
+                rest = Excerpt(offset + size, line + data.count(b"\n", 0, size), data[size:])
+                thin = [part for excerpt in before if excerpt.data for part in self._parts(excerpt, has_crash=True)]
+                return [*thin, rest, *excerpts[at + 1 :]], False
+        return [part for excerpt in excerpts for part in self._parts(excerpt, has_crash=False)], True
 
-    def thinned(self, excerpt: Excerpt) -> Iterator[Excerpt]:
+    def _parts(self, excerpt: Excerpt, *, has_crash: bool) -> Iterator[Excerpt]:
         """Its ends, each writer's last row, and what is new or more than text."""
         if len(self._shapes) > MAX_SHAPES:
             self._shapes.clear()
-        rows = excerpt.data.rstrip(b"\r\n").split(b"\n")
-        keys = map(hash, excerpt.data.translate(None, _FIGURES).split(b"\n"))
-        wanted, last_by_lead = {0, *range(len(rows) - CONTEXT, len(rows))}, {}
-        for at, (row, key) in enumerate(zip(rows, keys, strict=False)):
+        rows = excerpt.data.removesuffix(b"\n").split(b"\n")
+        keys = list(map(hash, excerpt.data.translate(None, _FIGURES).split(b"\n")))[: len(rows)]
+        end = excerpt.data.rstrip(b"\r\n").count(b"\n") + 1
+        wanted = {0, *range(end - (BEFORE_CRASH if has_crash else CONTEXT), len(rows) if has_crash else end)}
+        if has_crash:
+            # The file's own prefixes are learnt from these, and a second attempt is told by its first lines.
+            wanted.update(dict(zip(keys, count())).values(), dict(zip(keys[::-1], count(len(keys) - 1, -1))).values())
+        last_by_lead = {}
+        for at, row, key in zip(range(end), rows, keys, strict=False):
             if not (shape := self._shapes.get(key)):
                 shape = self._shapes[key] = _shape_of(row, *self._peeled(row))
                 wanted.add(at)

@@ -1,6 +1,7 @@
 """From a file's excerpts to its lines, each with its prefixes off and its writer named."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from crashlog.files.chunking import FILLER
 from crashlog.formats import ALL, classify_all, compiled, says
@@ -13,41 +14,54 @@ from crashlog.lines.prefixes import NOBODY, Origin, peel
 from crashlog.lines.routine import Routine
 from crashlog.lines.source_listings import with_short_entries, without_numbered_source
 from crashlog.lines.terminal import clipped, plain, unboxed, unglued, untidy
-from crashlog.memo import Memo
+from crashlog.memo import BatchMemo, Memo
 
 #: An unknown prefix may hide another.
 LEARNING_ROUNDS = 2
 REJOINED_CHARS = 20_000
 
-
-def read_lines(excerpts: Sequence[Excerpt], routine: Routine | None = None, is_thinned: bool = False) -> list[Line]:
-    """The lines that are not blank. `routine` is that of the job, if it has other files, and may have thinned these."""
-    routine = routine or Routine()
-    lines = oldest_first(list(_split(excerpts)))
-    if is_thinned:
-        for prefixes in routine.prefixes:
-            _peel_lines(lines, prefixes)
-    else:
-        routine.prefixes = list(_learn_and_peel(lines)) or routine.prefixes
-    kept = _without_blanks(_separated(with_short_entries(_rejoined(lines))))
-    signs = classify_all({line.text: None for line in kept})
-    for index, line in enumerate(kept):
-        line.index, line.sign = index, signs[line.text]
-    return kept
+#: A text's first line and its others, or None for one that is a tidy line already.
+_Tidied = tuple[str, Sequence[str]] | None
 
 
-def _split(excerpts: Iterable[Excerpt]) -> Iterator[Line]:
-    # Processes print the same lines, so each is read once.
-    read_rows = Memo(_read_row)
-    reached = 1
-    for excerpt in excerpts:
-        skipped = excerpt.line - reached
-        reached = excerpt.line + excerpt.data.count(b"\n")
-        rows = excerpt.data.decode(errors="replace").removesuffix("\n").split("\n")
-        for number, row in enumerate(rows, excerpt.line):
-            for prefix, text, origin in read_rows[row]:
-                yield Line(number, prefix, text, origin, skipped)
-                skipped = 0
+def read_lines(excerpts: Sequence[Excerpt]) -> list[Line]:
+    """Of a file that stands alone."""
+    return LineReader(Routine()).read(excerpts)
+
+
+class LineReader:
+    """Of one job's files. Its processes print the same lines, so each is read once."""
+
+    def __init__(self, routine: Routine) -> None:
+        self._routine = routine
+        self._rows = BatchMemo(lambda rows: {row: _read_row(row) for row in rows})
+        self._tidied, self._signs = BatchMemo(_tidied), BatchMemo(classify_all)
+
+    def read(self, excerpts: Sequence[Excerpt], is_routine: bool = False) -> list[Line]:
+        """The lines that are not blank. Too little is left of a routine file to learn its prefixes from."""
+        lines = oldest_first(list(self._split(excerpts)))
+        if is_routine:
+            for prefixes in self._routine.prefixes:
+                _peel_lines(lines, prefixes)
+        else:
+            self._routine.prefixes = list(_learn_and_peel(lines)) or self._routine.prefixes
+        lines = with_short_entries(_rejoined(lines))
+        kept = _without_blanks(_separated(lines, self._tidied.of({line.text: None for line in lines})))
+        signs = self._signs.of({line.text: None for line in kept})
+        for index, line in enumerate(kept):
+            line.index, line.sign = index, signs[line.text]
+        return kept
+
+    def _split(self, excerpts: Sequence[Excerpt]) -> Iterator[Line]:
+        all_rows = [excerpt.data.decode(errors="replace").removesuffix("\n").split("\n") for excerpt in excerpts]
+        read_rows, reached = self._rows.of(dict.fromkeys(chain.from_iterable(all_rows))), 1
+        for excerpt, rows in zip(excerpts, all_rows, strict=True):
+            skipped = excerpt.line - reached
+            reached = excerpt.line + len(rows) - (not excerpt.data.endswith(b"\n"))
+            for number, row in enumerate(rows, excerpt.line):
+                for prefix, text, origin in read_rows[row]:
+                    yield Line(number, prefix, text, origin, skipped)
+                    skipped = 0
 
 
 def _read_row(row: str) -> list[tuple[str, str, Origin]]:
@@ -98,16 +112,15 @@ def _rejoined(lines: list[Line]) -> list[Line]:
     return kept
 
 
-def _separated(lines: list[Line]) -> Iterator[Line]:
+def _separated(lines: list[Line], tidied: Mapping[str, _Tidied]) -> Iterator[Line]:
     """A launcher labels only the start of a row, and the lines that share the row share its label."""
     row = Line(0, "", "", NOBODY)
-    tidied = {text: _first_and_others(text) for text in untidy({line.text: None for line in lines})}
     for line in lines:
         if line.number != row.number:
             row = line
         elif row.origin.stream and not line.prefix:
             line.origin, line.prefix = row.origin._replace(level=None), row.prefix
-        line.text, others = tidied.get(line.text) or (line.text, ())
+        line.text, others = tidied[line.text] or (line.text, ())
         yield line
         for other in others:
             prefix, origin = ("", NOBODY) if says(ALL.unlabelled, other) else (line.prefix, line.origin)
@@ -115,6 +128,10 @@ def _separated(lines: list[Line]) -> Iterator[Line]:
             part.move_to_prefix(*peel(other, part.origin))
             part.text = unboxed(clipped(part.text))
             yield part
+
+
+def _tidied(texts: Collection[str]) -> dict[str, _Tidied]:
+    return dict.fromkeys(texts) | {text: _first_and_others(text) for text in untidy(texts)}
 
 
 def _first_and_others(text: str) -> tuple[str, Sequence[str]]:

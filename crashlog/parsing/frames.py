@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from crashlog.formats import ALL, compiled, says
 from crashlog.model import Frame, Language
@@ -24,8 +25,12 @@ def _is_trampoline(frame: Frame) -> bool:
 
 
 def make_frame(groups: Mapping[str, str], language: Language) -> Frame:
-    function = function_name(groups.get("function", "").strip(), language)
-    file, line, library = groups.get("file"), groups.get("line"), groups.get("library")
+    return _frame(groups.get("function", ""), groups.get("file"), groups.get("line"), groups.get("library"), language)
+
+
+@lru_cache(maxsize=4096)  # a job's processes share their frames
+def _frame(symbol: str, file: str | None, line: str | None, library: str | None, language: Language) -> Frame:
+    function = function_name(symbol.strip(), language)
     in_plumbing_file = says(ALL.plumbing_files, (file or "").replace("\\", "/"))
     plumbing = in_plumbing_file or bool(function and compiled(ALL.plumbing[language]).match(function))
     library = re.split(r"[/\\]", library)[-1] if library and library not in UNKNOWN else None

@@ -1,4 +1,6 @@
-from crashlog.lines.routine import FULL_FILES
+from crashlog.lines.excerpts import Excerpt
+from crashlog.lines.routine import FULL_FILES, Routine
+from crashlog.lines.unwrapping import LineReader
 from tests.crashlog.joblogs import OUT_OF_MEMORY, analyse_files, chat, interleaved, labelled, line_of, steps, traceback
 
 FILES = FULL_FILES + 8
@@ -40,3 +42,27 @@ def test_a_version_that_differs_in_one_late_file_is_not_reported_as_the_jobs():
 
     assert job(log("2.3.1"), lambda number: log("2.3.1")).environment["torch"] == "2.3.1"
     assert "torch" not in job(log("2.4.0"), lambda number: log("2.3.1")).environment
+
+
+def test_the_steps_before_each_ranks_crash_are_not_all_parsed():
+    routine, text = Routine(), chat(3) + steps(100) + traceback(OUT_OF_MEMORY) + steps(30)
+    routine.files = FILES
+    for _ in range(2):
+        excerpts, is_routine = routine.thinned([Excerpt(0, 1, text.encode())])
+    kept, rows = LineReader(routine).read(excerpts, is_routine), text.splitlines()
+    crash = line_of(text, "Traceback")
+    assert all(line.raw == rows[line.number - 1] for line in kept)
+    assert [line.number for line in kept if line.number >= crash] == list(range(crash, len(rows) + 1))
+    assert sum(line.number < crash for line in kept) < 12
+
+
+def test_a_prefix_that_only_the_crashed_file_has_is_learnt():
+    text = labelled("<<spare-7>>: ", chat(20) + steps(30) + traceback(OUT_OF_MEMORY))
+    root = job(text).root
+    assert (root.message, len(root.frames), root.processes) == (OUT_OF_MEMORY, 2, ("spare-7",))
+
+
+def test_an_error_that_every_rank_worked_past_is_no_root_beside_their_crash():
+    text = "ERROR: the shard server refused our lease\n" + steps(60) + traceback(OUT_OF_MEMORY)
+    found = job(text, lambda number: text)
+    assert [(crash.role, crash.outlived) for crash in found.crashes] == [("root", False), ("handled", True)]
