@@ -151,7 +151,7 @@ class Scanner:
         covered = {interest: max(0, reach - self._offset) for interest, reach in self._reach.items()}
         yield from ((0, line_end(chunk, end), interest) for interest, end in covered.items() if end)
         for start, end, interest in self._search.hits(chunk):
-            line = chunk[start:end][:SHAPE_BYTES]
+            line = chunk[start : min(end, start + SHAPE_BYTES)]
             shape = hash(line.translate(None, NUMBERS))
             if interest is RESTART or self._count(shape) <= WINDOWS_PER_SHAPE:
                 if start < interest.before and not covered[interest]:

@@ -80,8 +80,8 @@ def learn_prefixes(texts: Sequence[str]) -> list[LearnedPrefix]:
     leads = [text[:LEAD_CHARS].strip() for text in texts]
     distinct = set(leads) - {""}
     key_of = {lead: lead.encode().translate(None, b"0123456789") for lead in distinct - _unlabelled(distinct)}
-    leads = [lead for lead in leads if lead in key_of]
-    keys = [key_of[lead] for lead in leads]
+    leads = list(filter(key_of.__contains__, leads))
+    keys = list(map(key_of.__getitem__, leads))
     examples, counts, copies = dict(zip(keys, leads, strict=True)), Counter(keys), Counter(leads)
     shapes = {_zeroed(lead): counts[key] for key, lead in examples.items()}
     patterns = list(dict.fromkeys([*_dominant(_sampled(list(examples.values()))), *_anchored(shapes)]))

@@ -98,6 +98,8 @@ def _peel_lines(lines: list[Line], prefixes: list[LearnedPrefix]) -> None:
 def _rejoined(lines: list[Line]) -> list[Line]:
     """With each line that was cut in two made whole."""
     is_cut = compiled(ALL.cut_lines).match
+    if not any(map(is_cut, {line.text for line in lines})):
+        return lines
     kept: list[Line] = []
     unfinished: dict[tuple[str, ...], tuple[Line, str]] = {}
     for line in lines:

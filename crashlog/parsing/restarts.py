@@ -148,7 +148,7 @@ class Restarts:
                 failure.end = line.index
         elif self._starts_afresh(failure, line):
             failure.fresh_start = failure.fresh_start or min(failure.reopened.values(), default=line.index)
-        elif says_finished(line) and line.index > failure.end + 1 and _may_have_finished(failure):
+        elif line.index > failure.end + 1 and _may_have_finished(failure) and says_finished(line):
             self._start(failure, failure.fresh_start or failure.end + 1)
         elif _is_work(line):
             self._read_work(failure, line)

@@ -8,7 +8,7 @@ from crashlog.formats import ALL, captured, says
 from crashlog.lines.line import Line
 from crashlog.model import Kind, Severity
 from crashlog.parsing.block import Block
-from crashlog.patterns import line_test
+from crashlog.patterns import line_filter
 
 #: An error this near to a refused request, or to the start of a shutdown, is its reason.
 NEAR = 4
@@ -17,7 +17,7 @@ SHUTDOWN_LINES = 400
 #: A server that logs no answers has gone on when it logs this many lines of information.
 INFO_LINES = 3
 
-_is_a_servers = line_test(f"(?m:{ALL.answers}|{ALL.tasks_done}|{ALL.stop_requests}|{ALL.stopped})")
+_a_servers = line_filter(f"{ALL.answers}|{ALL.tasks_done}|{ALL.stop_requests}|{ALL.stopped}")
 
 
 class Server:
@@ -25,8 +25,7 @@ class Server:
 
     def __init__(self, lines: Sequence[Line], blocks: Sequence[Block], working: Sequence[Line]) -> None:
         self._lines = lines
-        texts = {line.text for line in lines}
-        telling = set(filter(_is_a_servers, texts)) if _is_a_servers("\n".join(texts)) else set()
+        telling = _a_servers({line.text: None for line in lines})
         said = [line for line in lines if line.text in telling] if telling else []
         statuses = {line.index: _status(line) for line in said}
         self._logs_answers = any(statuses.values())

@@ -4,6 +4,7 @@ A hint is what a rule needs in a line, and RE2 looks for them all at once. A clu
 of a hint holds. Hyperscan finds clues four times as fast, so in long logs RE2 reads only from a clue on.
 """
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -25,6 +26,10 @@ CLUES = (
     nesting.CLUE,
 )
 
+#: An automaton for all the hints has to build several times as many states as these two, which only a long text repays.
+_APART = (nearby.HINT,), tuple(hint for hint in HINTS if hint != nearby.HINT)
+_TOGETHER_FROM_BYTES = 2**17
+
 #: What RE2 reads after a clue. It doubles while clues keep coming, so that a log full of them costs no more.
 _REACH_BYTES = 8 * 1024
 #: Compiling the clues takes a quarter of a second, so a process does without them until it has searched this much.
@@ -38,20 +43,27 @@ _searched_bytes = 0
 
 def hinted_lines(chunk: bytes) -> list[int]:
     """Where each line with a hint starts."""
-    starts: list[int] = []
-    start, reach, by_clues = 0, 0, _is_worth_clues(chunk)
+    scanners = [_scanner(hints) for hints in (_APART if len(chunk) < _TOGETHER_FROM_BYTES else [HINTS])]
+    starts = set()
+    for first, end in _stretches(chunk) if _is_worth_clues(chunk) else [(0, len(chunk))]:
+        for scanner in scanners:
+            start = first
+            while start < end and (hint := scanner.search(chunk, start, end)):
+                starts.add(chunk.rfind(b"\n", start, hint.start()) + 1 or start)
+                start = chunk.find(b"\n", hint.start()) + 1 or end
+    return sorted(starts)
+
+
+def _stretches(chunk: bytes) -> Iterator[tuple[int, int]]:
+    """Runs of whole lines, which hold all its clues."""
+    start = reach = 0
     while start < len(chunk):
-        end = len(chunk)
-        if by_clues:
-            # A clue may end in a line end. The last line may lack one, so it is always read.
-            clue = start + max(0, (first_clue(memoryview(chunk)[start:]) or end - start) - 2)
-            reach = 2 * reach if clue - start < reach else _REACH_BYTES
-            start, end = chunk.rfind(b"\n", start, clue) + 1 or start, chunk.find(b"\n", clue + reach) + 1 or end
-        while start < end and (hint := _scanner().search(chunk, start, end)):
-            starts.append(chunk.rfind(b"\n", start, hint.start()) + 1 or start)
-            start = chunk.find(b"\n", hint.start()) + 1 or end
+        # A clue may end in a line end. The last line may lack one, so it is always read.
+        clue = start + max(0, (first_clue(memoryview(chunk)[start:]) or len(chunk) - start) - 2)
+        reach = 2 * reach if clue - start < reach else _REACH_BYTES
+        end = chunk.find(b"\n", clue + reach) + 1 or len(chunk)
+        yield chunk.rfind(b"\n", start, clue) + 1 or start, end
         start = end
-    return starts
 
 
 def _is_worth_clues(chunk: bytes) -> bool:
@@ -72,10 +84,10 @@ def compiled(pattern: str) -> Any:
 
 
 @cache
-def _scanner() -> Any:
+def _scanner(hints: tuple[str, ...]) -> Any:
     options = _options()
     options.never_capture = True
-    return re2.compile("|".join(f"(?:{hint})" for hint in HINTS).encode(), options)
+    return re2.compile("|".join(f"(?:{hint})" for hint in hints).encode(), options)
 
 
 @cache

@@ -19,7 +19,7 @@ from crashlog.model import Analysis
 #: More would only wait for the one process that matches.
 MOST_READERS = 4
 #: Of the command itself, which has time to spare while a large job is read.
-NICENESS = 5
+NICENESS = 10
 
 
 class Readers:
