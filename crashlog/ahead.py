@@ -10,17 +10,19 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 CHUNKS_AHEAD = 4
+#: Less is done sooner than it is handed over.
+LEAST_BYTES = 2**16
 
 
 def worked_ahead(
     work: Callable[[bytes], T], chunks: Iterable[bytes], threads: "Executor | None"
 ) -> Iterator[tuple[bytes, T]]:
     """Each chunk with its result, in order. `Executor.map` would take in the whole log at once."""
-    if not threads:
-        yield from ((chunk, work(chunk)) for chunk in chunks)
-        return
     coming: deque[tuple[bytes, Future[T]]] = deque()
     for chunk in chunks:
+        if not threads or (len(chunk) < LEAST_BYTES and not coming):
+            yield chunk, work(chunk)
+            continue
         coming.append((chunk, threads.submit(work, chunk)))
         if len(coming) > CHUNKS_AHEAD:
             chunk, result = coming.popleft()

@@ -51,7 +51,7 @@ def _write(path: Path, skip_missing: bool) -> dict[str, int]:
                 if not (_copy_file(archive, spool) or skip_missing):
                     raise _SpoolGone
             rows = _copy_tables(archive)
-            logs = list(StoredLog.objects.values_list("path", flat=True))
+            logs = dict.fromkeys(StoredLog.objects.values_list("path", flat=True))
         for log in logs:
             # One whose row has gone too has only just expired, or been deleted.
             if not (_copy_file(archive, log) or skip_missing) and StoredLog.objects.filter(path=log).exists():

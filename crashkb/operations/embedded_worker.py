@@ -39,7 +39,6 @@ def embedded_worker() -> Iterator[None]:
         child.kill()
         child.wait()
 
-    # The first children are started from this thread: the server is about to fork, and must not do so in mid-spawn.
     supervisors = [
         threading.Thread(target=supervise, args=[lane, _spawn(lane, bells[lane])], daemon=True) for lane in LANES
     ]

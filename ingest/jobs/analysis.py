@@ -3,6 +3,7 @@
 import contextlib
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 
 from django.db import Error, InterfaceError, OperationalError, connection, transaction
 from django.utils import timezone
@@ -81,6 +82,8 @@ def _analyse(claim: Claim) -> None:
     if claim.stored_again:
         _analyse(claim)
         return
+    # Now, and not while the answer is saved, which holds a lock.
+    analysis = replace(analysis, names=dict(analysis.names))
     fingerprints = match_crashes(analysis.crashes)
     logged = warnings.found if upload.series else None
     is_short = claim.bytes_seen <= START_BYTES

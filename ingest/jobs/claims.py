@@ -20,8 +20,10 @@ from kb.models.raw import row_with, update_rows
 MAX_ATTEMPTS = 3
 #: Often enough for a progress bar, and many times in the shortest lease.
 BEAT_SECONDS = min(0.5, settings.CRASHKB_LEASE_SECONDS / 20)
-#: An upload that unpacks to more than this, or is read for longer, is big, whatever its size as sent.
+#: An upload that unpacks to more than this, or is read for longer, is big, whatever its size as sent. It is then
+#: begun again, so one of many files is known by their number, before much work can be lost.
 SMALL_BYTES = 32 * 1024 * 1024
+SMALL_LOGS = 300
 SMALL_SECONDS = 10
 
 #: Sent for each chunk that is read.
@@ -46,6 +48,7 @@ class Claim:
         self.bytes_seen = 0
         #: A log that was read as it was stored proved to repeat a secret, and was stored once more without it.
         self.stored_again = False
+        self._logs_seen = 0
         self._started = time.monotonic()
         self._over = threading.Event()
 
@@ -78,13 +81,15 @@ class Claim:
         self.update(status=Upload.Status.QUEUED, claim=None, progress=0, **fields)
 
     def watched(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        """Stops the work between two chunks when it should not go on."""
+        """Of one log. Stops the work between two chunks when it should not go on."""
+        self._logs_seen += 1
         for chunk in chunks:
             self.bytes_seen += len(chunk)
             seconds = time.monotonic() - self._started
             if self._over.is_set():
                 raise ClaimLost
-            if not self.upload.big and (self.bytes_seen > SMALL_BYTES or seconds > SMALL_SECONDS):
+            is_big = self.bytes_seen > SMALL_BYTES or self._logs_seen > SMALL_LOGS or seconds > SMALL_SECONDS
+            if is_big and not self.upload.big:
                 raise TurnedOutBig
             if seconds > (limit := settings.CRASHKB_MAX_ANALYSIS_SECONDS):
                 raise LimitExceeded(f"Reading took over the limit of {limit} s (CRASHKB_MAX_ANALYSIS_SECONDS).")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from django.utils.crypto import salted_hmac
 
 from crashlog.secrets import redact_chunks
-from ingest.logstore.logs import read_chunks, write_log
+from ingest.logstore.logs import by_file, read_chunks, rewritten
 from ingest.models import StoredLog
 
 #: So much of a secret is kept, to tell where to try its digest.
@@ -31,11 +31,11 @@ def recognising(chunks: Iterable[bytes], digests: Collection[Digest], found: set
         yield chunk
 
 
-def stored_without(log: StoredLog, secrets: Collection[bytes]) -> StoredLog | None:
-    """If the log holds any of them, stores a copy that doesn't, and returns its row unsaved."""
-    if not (secrets and any(secret in chunk for chunk in read_chunks(log) for secret in secrets)):
-        return None
-    return write_log(log.upload, log.number, log.name, redact_chunks(read_chunks(log), set(secrets)))
+def stored_without(logs: Iterable[StoredLog], secrets: Collection[bytes]) -> Iterator[StoredLog]:
+    """For each file that holds any of them, stores a copy that doesn't. Gives the rows of its logs, unsaved."""
+    for sharing in by_file(logs) if secrets else ():
+        if any(secret in chunk for log in sharing for chunk in read_chunks(log) for secret in secrets):
+            yield from rewritten(sharing, lambda chunks: redact_chunks(chunks, set(secrets)))
 
 
 def _digest(secret: bytes) -> str:

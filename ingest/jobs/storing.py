@@ -4,7 +4,7 @@ import threading
 from collections.abc import Collection, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import chain, count, repeat
+from itertools import chain, count
 from typing import IO, BinaryIO, cast
 
 from django.core.files.storage import default_storage
@@ -56,34 +56,33 @@ def logs_as_stored(
     names = {log.name for log in earlier}
     # Removing an added file leaves a gap.
     numbers = count(max((log.number for log in earlier), default=0) + 1)
-    logs: list[StoredLog] = []
+    masked: list[StoredLog] = []
     skipped: list[str] = []
     threads = ThreadPoolExecutor(_THREADS, "read-ahead") if claim.upload.big else None
-    redactor = JobRedactor(threads)
     file = default_storage.open(spool.path)
+    redactor, writer = JobRedactor(threads), LogWriter()
     try:
-        for log in read_logs(_sources(spool, file, claim, share), reading_limits(), skipped.append):
-            name = _unused(redact(storable(log.name), redactor.found), names)
-            names.add(name)
-            with LogWriter(claim.upload, next(numbers), name) as writer:
+        with writer:
+            for log in read_logs(_sources(spool, file, claim, share), reading_limits(), skipped.append):
+                name = _unused(redact(storable(log.name), redactor.found), names)
+                names.add(name)
+                row = StoredLog(upload=claim.upload, number=next(numbers), name=name)
                 chunks = redactor.redact(recognising(log.chunks, claim.upload.secret_digests, redactor.found))
-                chunks = claim.watched(writer.passing(chunks, threads))
+                chunks = claim.watched(writer.passing(row, chunks, threads))
                 # Through `chain`, a reader that stops early can't close them.
                 yield LogFile(name, chain(chunks), is_plain=True, is_redacted=True)
                 drain(chunks)
-                logs.append(writer.save())
-        for stored, secrets in [*zip(logs, repeat(redactor.found_late)), *zip(earlier, repeat(redactor.found))]:
-            if masked := stored_without(stored, secrets):
-                masked.pk = stored.pk
-                logs.append(masked)
-                claim.stored_again = True
-        _commit(claim, spool, logs, skipped, redactor.found)
+            logs = writer.save()
+        for row in chain(stored_without(logs, redactor.found_late), stored_without(earlier, redactor.found)):
+            masked.append(row)
+            claim.stored_again = True
+        _commit(claim, spool, logs + masked, skipped, redactor.found)
     except Error:
         # The commit may have gone through. The next attempt removes these files if it did not.
         raise
     except (Exception, GeneratorExit):
-        for stored in logs:
-            default_storage.delete(stored.path)
+        for path in {row.path for row in (*writer.stored, *masked)}:
+            default_storage.delete(path)
         raise
     finally:
         if threads:

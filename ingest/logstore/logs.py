@@ -2,9 +2,12 @@
 
 import contextlib
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
+from copy import copy
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from typing import Self
 
 import stringzilla
@@ -18,15 +21,18 @@ from ingest.models import StoredLog, Upload
 
 #: Apart from the logs, so that strays, which still hold secrets, are found with one listing.
 SPOOL_FOLDER = "spool"
+#: Storing a file costs more than reading a small log. So those of one request share a file until it is this large.
+SHARED_BYTES = 256 * 1024
 
 
 class LogWriter:
-    """Use it in a `with`. Nothing is in the store until `save`."""
+    """Lays logs end to end in new files. Use it in a `with`. The last are not in the store until `save`."""
 
-    def __init__(self, upload: Upload, number: int, name: str) -> None:
-        self._log = StoredLog(upload=upload, number=number, name=name, size=0, line_count=0, frames=[])
+    def __init__(self) -> None:
+        #: Their rows, unsaved.
+        self.stored: list[StoredLog] = []
+        self._drafted: list[StoredLog] = []
         self._draft = Draft("log")
-        self._ends_a_line = True
 
     def __enter__(self) -> Self:
         return self
@@ -34,30 +40,45 @@ class LogWriter:
     def __exit__(self, *exception: object) -> None:
         self._draft.close()
 
-    def passing(self, chunks: Iterable[bytes], threads: Executor | None = None) -> Iterator[bytes]:
-        """The same chunks, each written as it is taken."""
-        log = self._log
+    def passing(self, log: StoredLog, chunks: Iterable[bytes], threads: Executor | None = None) -> Iterator[bytes]:
+        """The same chunks, each written as it is taken. They must all be. `log` is told where they lie."""
+        if self._draft.tell() >= SHARED_BYTES:
+            self.save()
+            self._draft.close()
+            self._draft = Draft("log")
+        log.size, log.line_count, log.frames, ends_a_line = 0, 0, [], True
         for chunk, frame in worked_ahead(partial(zstandard.compress, level=1), filter(None, chunks), threads):
             log.frames.append([log.line_count, self._draft.tell(), len(frame)])
             self._draft.append(frame)
             log.size += len(chunk)
             log.line_count += stringzilla.count(chunk, b"\n")
-            self._ends_a_line = chunk.endswith(b"\n")
+            ends_a_line = chunk.endswith(b"\n")
             yield chunk
+        log.line_count += not ends_a_line
+        self._drafted.append(log)
 
-    def save(self) -> StoredLog:
-        """Stores the file, and returns its row unsaved."""
-        log, draft = self._log, self._draft
-        log.line_count += not self._ends_a_line
-        draft.finish()
-        log.path = default_storage.save(f"{log.upload.folder}/{secrets.token_hex(8)}.zst", draft)
-        return log
+    def save(self) -> list[StoredLog]:
+        """Returns all that it has stored."""
+        if self._drafted:
+            self._draft.finish()
+            path = default_storage.save(f"{self._drafted[0].upload.folder}/{secrets.token_hex(8)}.zst", self._draft)
+            for log in self._drafted:
+                log.path = path
+            self.stored += self._drafted
+            self._drafted = []
+        return self.stored
 
 
-def write_log(upload: Upload, number: int, name: str, chunks: Iterable[bytes]) -> StoredLog:
-    """Stores the file, and returns its row unsaved."""
-    with LogWriter(upload, number, name) as writer:
-        drain(writer.passing(chunks))
+def by_file(logs: Iterable[StoredLog]) -> list[list[StoredLog]]:
+    """Those that share a file are rewritten together, so that the file can be deleted."""
+    return [list(sharing) for _, sharing in groupby(sorted(logs, key=attrgetter("path")), attrgetter("path"))]
+
+
+def rewritten(logs: Iterable[StoredLog], rewrite: Callable[[Iterator[bytes]], Iterable[bytes]]) -> list[StoredLog]:
+    """Stores copies of the logs of one file, and returns their rows unsaved."""
+    with LogWriter() as writer:
+        for log in logs:
+            drain(writer.passing(copy(log), rewrite(read_chunks(log))))
         return writer.save()
 
 

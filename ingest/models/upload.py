@@ -159,6 +159,7 @@ class StoredLog(models.Model):
     #: From 1, within the upload.
     number = models.PositiveIntegerField()
     name = models.TextField()
+    #: Logs that came in one request may share it.
     path = models.CharField(max_length=200)
     size = models.BigIntegerField(help_text="Bytes, unpacked.")
     line_count = models.BigIntegerField()

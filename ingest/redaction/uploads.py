@@ -1,7 +1,7 @@
 """Takes leaked text out of an upload: its rows, its fingerprints and its logs."""
 
 import contextlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import tee
@@ -14,7 +14,7 @@ from crashlog.secrets import redact_chunks
 from ingest.findings.fingerprints import crash_of, matched_fingerprint
 from ingest.findings.rematch_queue import schedule
 from ingest.findings.store import match_crashes, save_findings, stored_analysis
-from ingest.logstore.logs import delete_unreferenced, read_chunks, write_log
+from ingest.logstore.logs import by_file, delete_unreferenced, read_chunks, rewritten
 from ingest.models import Addition, Chore, Feedback, Finding, Fingerprint, Spool, StoredLog, Upload
 from ingest.models.lock import answers_lock
 from kb.history.erasing import Eraser
@@ -67,20 +67,25 @@ def rewrite_fingerprint(fingerprint: Fingerprint, eraser: Eraser) -> None:
 def redact_logs(upload: Upload, secrets: Collection[bytes] = ()) -> None:
     """Of secrets and purged text. One that changes is stored anew, and then takes the old file's place. Raises Busy."""
     rewrite = partial(_redacted, secrets, list(PurgedPhrase.objects.filter(thread=None)))
-    for log in upload.logs.all():
-        stored, copied = tee(read_chunks(log))
-        if all(chunk == rewritten for chunk, rewritten in zip(stored, rewrite(copied), strict=True)):
+    for sharing in by_file(upload.logs.all()):
+        if not any(_is_changed_by(rewrite, log) for log in sharing):
             continue
-        new = write_log(upload, log.number, log.name, rewrite(read_chunks(log)))
+        new = rewritten(sharing, rewrite)
         with _at_rest(upload):
-            # Another run may have taken it for a stray.
-            if not default_storage.exists(new.path):
+            # Another run may have taken them for strays.
+            if not all(map(default_storage.exists, {log.path for log in new})):
                 raise Busy
-            unchanged = StoredLog.objects.filter(pk=log.pk, path=log.path)
-            unchanged.update(path=new.path, size=new.size, frames=new.frames)
+            for log in new:
+                unchanged = StoredLog.objects.filter(pk=log.pk, path=sharing[0].path)
+                unchanged.update(path=log.path, size=log.size, frames=log.frames)
     # Always, since the last run may have been stopped just before it did this.
     with _at_rest(upload):
         delete_unreferenced(upload)
+
+
+def _is_changed_by(rewrite: Callable[[Iterable[bytes]], Iterator[bytes]], log: StoredLog) -> bool:
+    stored, copied = tee(read_chunks(log))
+    return any(before != after for before, after in zip(stored, rewrite(copied), strict=True))
 
 
 def _redacted(secrets: Collection[bytes], purged: Sequence[PurgedPhrase], chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -2,6 +2,7 @@
 
 import secrets
 from collections import Counter
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 from uuid import UUID, uuid4
@@ -13,7 +14,7 @@ from django.utils import timezone
 
 from crashlog.secrets import redact
 from ingest.findings.answers import withdraw_answer
-from ingest.jobs.claims import SMALL_BYTES
+from ingest.jobs.claims import SMALL_BYTES, SMALL_LOGS
 from ingest.jobs.queue import enqueue
 from ingest.logstore.logs import SPOOL_FOLDER, delete_unreferenced
 from ingest.models import Addition, Fingerprint, Spool, Upload
@@ -41,7 +42,8 @@ def create_batch(received: Received, **fields: Any) -> UUID:
 
 def _new_upload(received: Received, name: str, fields: dict[str, Any]) -> Spool:
     """Its spool, which leads to it. Neither row is saved yet."""
-    upload = Upload(name=name, size=received.size, big=received.size > SMALL_BYTES, **fields)
+    is_big = received.size > SMALL_BYTES or len(received.parts) > SMALL_LOGS
+    upload = Upload(name=name, size=received.size, big=is_big, **fields)
     upload.ownerless = not (upload.owner_id or upload.visitor)
     return _spool(upload, received)
 
@@ -80,7 +82,7 @@ def remove_files(addition: Addition) -> None:
     if not (upload.logs.exclude(addition=current).exists() or upload.spools.exclude(addition=current).exists()):
         raise Refused(409, "no_other_log", "No other log would be left to analyse. Delete the upload instead.")
     logs = list(current.logs.defer("frames"))
-    paths = [*(log.path for log in logs), *current.spools.values_list("path", flat=True)]
+    paths = {*(log.path for log in logs), *current.spools.values_list("path", flat=True)}
     for log in logs:
         upload.feedback.filter(link__startswith=log.get_absolute_url()).delete()
     skipped = list((Counter(upload.skipped) - Counter(current.skipped)).elements())
@@ -107,7 +109,7 @@ def delete_upload(upload: Upload) -> None:
     transaction.on_commit(partial(delete_unreferenced, upload), robust=True)
 
 
-def _delete_files(paths: list[str]) -> None:
+def _delete_files(paths: Iterable[str]) -> None:
     for path in paths:
         default_storage.delete(path)
 

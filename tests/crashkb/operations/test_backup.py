@@ -30,7 +30,8 @@ def saved(tmp_path_factory):
         pack.write_text(tomli_w.dumps(entry))
         site.run("load", pack)
         token = {"Authorization": f"Bearer {site.run('token', 'create', 'ci').stdout.strip()}"}
-        outcome = site.start().outcome(site.send(logs.SHARD_ERROR, headers=token))
+        files = [("file", ("a.log", logs.SHARD_ERROR)), ("file", ("b.log", "the second log\n"))]
+        outcome = site.start().outcome(site.send(None, files=files, headers=token))
         path = site.folder / "site.zip"
         site.run("backup", path)
         kill_group(site.web)
@@ -47,6 +48,9 @@ def test_a_backup_comes_back_whole_on_this_runs_database(saved, new_site, tmp_pa
     site.start()
     assert site.state(outcome["id"])["result"] == outcome["result"]
     assert "shard manifest checksum" in site.http.get(f"/uploads/{outcome['id']}/logs/1/").text
+    assert "the second log" in site.http.get(f"/uploads/{outcome['id']}/logs/2/").text
+    with zipfile.ZipFile(path) as archive:
+        assert sum(name.endswith(".zst") for name in archive.namelist()) == 1
     assert site.outcome(site.send(logs.SHARD_ERROR, headers=token))["result"]["verdict"] == "known"
     assert site.http.get("/api/v1/uploads", headers=token).json()["count"] == 2
 

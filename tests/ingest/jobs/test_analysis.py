@@ -76,7 +76,7 @@ def test_a_fault_of_the_engine_leaves_the_logs_stored_once_and_no_spool(client, 
     work_on(upload := send(client, "one\n", "two\n"))
 
     assert (upload.status, upload.spools.count(), stored(upload)) == ("failed", 0, ["one\n", "two\n"])
-    assert len(list(folder.rglob("*.zst"))) == 2
+    assert len(list(folder.rglob("*.zst"))) == 1
 
 
 def test_a_limit_that_is_met_in_a_reading_thread_fails_the_upload_and_leaves_nothing(client, settings, folder):
@@ -88,3 +88,13 @@ def test_a_limit_that_is_met_in_a_reading_thread_fails_the_upload_and_leaves_not
     assert upload.status == "failed" and "limit" in upload.error
     assert not list(folder.rglob("*.zst"))
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("read-ahead")]
+
+
+def test_an_upload_of_many_files_waits_with_the_big_ones_and_is_stored_once(client, monkeypatch, folder):
+    monkeypatch.setattr(claims, "SMALL_LOGS", 2)
+    monkeypatch.setattr("ingest.logstore.logs.SHARED_BYTES", 1)
+    texts = [f"rank {rank} is up\n" for rank in range(4)]
+    work_on(upload := send(client, *texts))
+    assert (upload.status, upload.big, list(folder.rglob("*.zst"))) == ("queued", True, [])
+    work_on(upload)
+    assert (upload.status, stored(upload), len(list(folder.rglob("*.zst")))) == ("done", texts, 4)

@@ -33,7 +33,11 @@ def assert_only_the_secret_is_gone(upload, texts):
     assert files == {default_storage.path(log.path) for log in upload.logs.all()}
 
 
-@pytest.mark.parametrize("texts", [[CRASH, NAMED], [CRASH + LONG + NAMED + LONG]], ids=["next file", "long log"])
+@pytest.mark.parametrize(
+    "texts",
+    [[CRASH, NAMED], [STEP, CRASH, STEP * 2, NAMED], [CRASH + LONG + NAMED + LONG]],
+    ids=["next file", "among others", "long log"],
+)
 def test_a_secret_is_masked_before_the_place_that_names_it(client, texts, django_capture_on_commit_callbacks):
     with django_capture_on_commit_callbacks(execute=True):
         work_on(upload := send(client, *texts))

@@ -17,6 +17,7 @@ from tests.builders import make_issue
 from tests.curating import answered, catch_up, document, edit, fresh
 from tests.database import tables_holding
 from tests.github import report
+from tests.ingest.jobs.test_analysis import send, stored, work_on
 from tests.logs import LEASE_ERROR, SHARD_ERROR
 
 pytestmark = pytest.mark.usefixtures("db", "log_store")
@@ -29,7 +30,7 @@ LOG = f"cwd /home/jdoe/job\n- name: HF_TOKEN\n  value: {SECRET[::-1]}\n{LEAKING}
 @contextlib.contextmanager
 def older_rules():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(redaction.Redactor, "chunk", lambda self, chunk: chunk)
+        patch.setattr(redaction.Redactor, "chunk", lambda self, chunk, hinted=None: chunk)
         yield
 
 
@@ -152,3 +153,14 @@ def test_a_stored_crash_loses_a_secret_that_only_its_log_names():
     finish()
     catch_up()
     assert (tables_holding(SECRET), SECRET in log_of(upload)) == (set(), False)
+
+
+def test_logs_that_share_a_file_are_all_kept_when_one_is_redacted_again(client, log_store):
+    texts = ["rank 0 is up\n", LOG, "rank 2 is up\n"]
+    with older_rules():
+        work_on(upload := send(client, *texts))
+    [before] = log_store.rglob("*.zst")
+    finish()
+    [after] = log_store.rglob("*.zst")
+    assert after != before
+    assert stored(upload) == [text.replace(SECRET, "[REDACTED]").replace(SECRET[::-1], "[REDACTED]") for text in texts]

@@ -3,15 +3,14 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from crashlog.model import Crash, Kind
-from ingest.logstore.logs import write_log
-from ingest.models import Upload
 from ingest.result.rows import SHOWN_CHARACTERS, read_rows
+from tests.ingest.logstore.test_logs import written
 
 pytestmark = pytest.mark.usefixtures("log_store")
 
 
 def shown(chunks, first=1, last=9):
-    log = write_log(Upload(), 1, "a.log", (chunk.encode() for chunk in chunks))
+    [log] = written(chunk.encode() for chunk in chunks)
     return {number: [row.text for row in rows] for number, rows in read_rows(log, first, last, {}, {}).items()}
 
 
@@ -30,7 +29,7 @@ def test_a_long_row_is_shown_by_its_two_ends():
 
 
 def test_a_cause_in_the_middle_of_a_long_row_is_kept():
-    log = write_log(Upload(), 1, "a.log", [b"x" * 9000 + b"KeyError: 'lr'" + b"y" * 9000])
+    [log] = written([b"x" * 9000 + b"KeyError: 'lr'" + b"y" * 9000])
     crash = Crash(Kind.PYTHON_EXCEPTION, "a.log", 1, 1, "KeyError: 'lr'", ())
     [[row]] = read_rows(log, 1, 1, {1: [crash]}, {}).values()
     assert "KeyError: 'lr'" in row.text
