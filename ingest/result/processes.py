@@ -12,6 +12,9 @@ from ingest.models import StoredLog
 #: Past this many, hosts on which nothing started the failure are only counted.
 HOSTS_SHOWN = 64
 HOSTS_IN_SIGHT = 12
+#: And likewise the processes of one host, which are all of a job's if its logs name none.
+CELLS_SHOWN = 1024
+CELLS_IN_SIGHT = 128
 _GRAVITY = ("root", "suspect", "separate", "follow_on", "handled", "quiet")
 _MEANING = {
     "root": "had the root crash",
@@ -46,24 +49,34 @@ class Grid:
     sentence: str
     hosts: list[tuple[str, list[Cell]]]
     hosts_left_out: int
+    #: Of the hosts that are shown.
+    processes_left_out: int
     legend: list[Cell]
 
 
 def process_grid(analysis: Analysis, logs: Mapping[str, StoredLog]) -> Grid | None:
     if len(analysis.processes) < 2:
         return None
-    by_host: dict[str, list[Cell]] = {}
+    states = {process.name: _state(process, analysis) for process in analysis.processes}
+    by_host: dict[str, list[Process]] = {}
     for process in sorted(analysis.processes, key=lambda p: (natural_order(p.host or ""), natural_order(p.name))):
-        cell = Cell(process.name, _state(process, analysis), _url(process, analysis, logs))
-        by_host.setdefault(process.host or "", []).append(cell)
-    counts = Counter(cell.state for cells in by_host.values() for cell in cells)
-    gravest = sorted(by_host, key=lambda host: min(_GRAVITY.index(cell.state) for cell in by_host[host]))
-    # A long grid scrolls, and the hosts that matter must not be out of sight.
+        by_host.setdefault(process.host or "", []).append(process)
+
+    def gravity(process: Process) -> int:
+        return _GRAVITY.index(states[process.name])
+
+    def cells(processes: list[Process]) -> list[Cell]:
+        shown = sorted(processes, key=gravity)[:CELLS_SHOWN] if len(processes) > CELLS_IN_SIGHT else processes
+        return [Cell(process.name, states[process.name], _url(process, analysis, logs)) for process in shown]
+
+    counts, gravest = Counter(states.values()), sorted(by_host, key=lambda host: min(map(gravity, by_host[host])))
+    # A long grid scrolls, and what matters must not be out of sight.
     shown = gravest[:HOSTS_SHOWN] if len(by_host) > HOSTS_IN_SIGHT else list(by_host)
     return Grid(
         sentence=_sentence(counts, analysis.root),
-        hosts=[(host, by_host[host]) for host in shown],
+        hosts=[(host, cells(by_host[host])) for host in shown],
         hosts_left_out=len(by_host) - len(shown),
+        processes_left_out=sum(max(0, len(by_host[host]) - CELLS_SHOWN) for host in shown),
         legend=[Cell("", state) for state in _GRAVITY if counts[state]],
     )
 
@@ -85,17 +98,17 @@ def _state(process: Process, analysis: Analysis) -> str:
 def _sentence(counts: Counter[str], root: Crash | None) -> str:
     total, crashed, stopped = counts.total(), counts["root"], counts["follow_on"]
     if root is None:
-        return f"The log shows {total} processes."
+        return f"The log shows {total:,} processes."
     if root.unlabelled > max(1, crashed):
-        clauses = [f"At least {root.unlabelled} processes had the root crash, and the log does not label them"]
+        clauses = [f"At least {root.unlabelled:,} processes had the root crash, and the log does not label them"]
     elif not crashed:
-        clauses = [f"The log shows {total} processes, and does not say which had the root crash"]
+        clauses = [f"The log shows {total:,} processes, and does not say which had the root crash"]
     elif crashed == total:
-        clauses = [f"All {total} processes seen crashed in the same way"]
+        clauses = [f"All {total:,} processes seen crashed in the same way"]
     else:
-        clauses = [f"{crashed} of the {total} processes seen crashed"]
+        clauses = [f"{crashed:,} of the {total:,} processes seen crashed"]
     if stopped:
-        clauses.append(f"{stopped} {'was' if stopped == 1 else 'were'} stopped afterwards")
+        clauses.append(f"{stopped:,} {'was' if stopped == 1 else 'were'} stopped afterwards")
     if counts["separate"]:
-        clauses.append(f"{counts['separate']} failed in another way")
+        clauses.append(f"{counts['separate']:,} failed in another way")
     return "; ".join(clauses) + "."
