@@ -4,67 +4,26 @@ python -m benchmarks.reading_against_release OLD_COMMAND FOLDER_OF_LOGS [--megab
 """
 
 import argparse
-import gzip
 import os
-import shutil
 import sys
 import tempfile
-from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.old_release import old_command
 from benchmarks.reading_logs import MB, Run, run
 from benchmarks.reading_speed import MARKERS
-from crashlog import analyse
-from crashlog.files import LogFile, read_logs, sources_at
+from benchmarks.real_logs import (
+    read_folder,
+    write_large,
+    write_long_job,
+    write_many,
+    write_packed,
+    write_ranks,
+    write_small,
+)
 
-FILE_LINES = 20
 #: A start is short, so it is timed this many times as often.
 SMALL_ROUNDS = 5
-
-
-def read_folder(folder: Path) -> list[bytes]:
-    logs = [path for path in sorted(folder.iterdir()) if ".log" in path.suffixes]
-    return [b"".join(log.chunks) for path in logs for log in read_logs(sources_at(path), verbatim=True)]
-
-
-def write_small(path: Path, logs: list[bytes]) -> Path:
-    """The shortest log with a traceback, so that the base is asked too."""
-    path.write_bytes(min((log for log in logs if b"Traceback (most" in log), key=len))
-    return path
-
-
-def write_large(path: Path, logs: list[bytes], size: int) -> Path:
-    with path.open("wb") as file:
-        for log in cycle(logs):
-            if file.tell() >= size:
-                break
-            file.write(log)
-    return path
-
-
-def write_long_job(path: Path, logs: list[bytes], small: Path, size: int) -> Path:
-    """The output of the jobs that did not crash, and then one crash."""
-    healthy = [log for log in logs if not analyse([LogFile("", iter([log]))]).root]
-    with write_large(path, healthy, size).open("ab") as file:
-        file.write(small.read_bytes())
-    return path
-
-
-def write_packed(log: Path) -> Path:
-    path = log.with_suffix(".log.gz")
-    with log.open("rb") as plain, gzip.open(path, "wb", compresslevel=1) as packed:
-        shutil.copyfileobj(plain, packed)
-    return path
-
-
-def write_many(folder: Path, logs: list[bytes], count: int) -> Path:
-    """Each file holds the next few lines of the logs, so that no two are alike."""
-    folder.mkdir()
-    lines = cycle(b"".join(logs).split(b"\n"))
-    for rank in range(count):
-        (folder / f"rank{rank}.log").write_bytes(b"\n".join(islice(lines, FILE_LINES)) + b"\n")
-    return folder
 
 
 def match(command: list[str], home: Path, path: Path) -> Run:
@@ -90,13 +49,14 @@ def main() -> None:
         sides = [(arguments.old, scratch / "old"), ([sys.executable, "-m", "crashkb"], scratch / "new")]
         small = write_small(scratch / "small.log", logs)
         large = write_large(scratch / "large.log", logs, arguments.megabytes * MB)
-        long_job = write_long_job(scratch / "long.log", logs, small, arguments.megabytes * MB)
+        long_job = write_long_job(scratch / "long.log", logs, arguments.megabytes * MB)
         works = [
             (f"a log of {small.stat().st_size // 1000} KB", small, 1.5),
             (f"{arguments.megabytes} MB with one crash", long_job, 2),
             (f"{arguments.megabytes} MB of all the jobs", large, 2),
             ("the same in gzip", write_packed(large), 1),
             (f"{arguments.files:,} small files", write_many(scratch / "many", logs, arguments.files), 2),
+            (f"{arguments.files:,} crashed ranks", write_ranks(scratch / "ranks", logs, arguments.files), 2),
         ]
         for side in sides:
             match(*side, small)  # sets its base up, and caches its bytecode

@@ -2,11 +2,13 @@
 
     python -m benchmarks.upload_rate OLD_COMMAND [--megabytes 200] [--log FILE | --jobs FOLDER_OF_LOGS] [--rounds 3]
 
-The log is generated, unless one is given, or a folder of real jobs' output to make it from.
+The log is generated, unless one is given, or a folder of real jobs' output to make it from. That is then the
+healthy jobs' output and one crash, or with `--shape` all the jobs, or an archive of 5,000 crashed ranks.
 """
 
 import argparse
 import os
+import shutil
 import sys
 import tempfile
 import time
@@ -17,12 +19,13 @@ import psutil
 
 from benchmarks.load import cpu_seconds, site_processes
 from benchmarks.old_release import old_command
-from benchmarks.reading_against_release import read_folder, write_large
 from benchmarks.reading_logs import CAUSE, MB, write_job
+from benchmarks.real_logs import read_folder, write_large, write_long_job, write_ranks
 from tests.servers import Site, wait_for
 
 TARGET = 2
 IDLE_PERCENT = 20
+RANKS = 5000
 
 
 class Timing(NamedTuple):
@@ -63,6 +66,7 @@ def main() -> None:
     given = parser.add_mutually_exclusive_group()
     given.add_argument("--log", type=Path)
     given.add_argument("--jobs", type=Path, help="A folder of *.log files, which may be compressed.")
+    parser.add_argument("--shape", choices=("one-crash", "all", "ranks"), default="one-crash")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     with (
@@ -71,8 +75,12 @@ def main() -> None:
         Site(Path(scratch, "new")) as new_site,
     ):
         log = arguments.log or Path(scratch, "large.log")
-        if arguments.jobs:
-            write_large(log, read_folder(arguments.jobs), arguments.megabytes * MB)
+        if arguments.jobs and arguments.shape == "ranks":
+            folder = write_ranks(Path(scratch, "ranks"), read_folder(arguments.jobs), RANKS)
+            log = Path(shutil.make_archive(str(folder), "gztar", folder))
+        elif arguments.jobs:
+            write = write_large if arguments.shape == "all" else write_long_job
+            write(log, read_folder(arguments.jobs), arguments.megabytes * MB)
         elif not arguments.log:
             write_job(log, arguments.megabytes * MB, ranks=64)
         sites = [old_site.start(), new_site.start()]

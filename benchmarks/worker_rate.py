@@ -1,12 +1,14 @@
 """Small uploads a second for one Celery worker process, against an earlier release. Exits 1 on a missed target.
 
-    python -m benchmarks.worker_rate OLD_COMMAND [--uploads 100] [--rounds 2]
+    python -m benchmarks.worker_rate OLD_COMMAND [--uploads 100] [--rounds 2] [--jobs FOLDER_OF_LOGS]
 
 It needs CRASHKB_TEST_DATABASE_URL and CRASHKB_TEST_BROKER_URL, as the tests do. The worker is paused while the uploads
-are sent, so that only its own work is timed. The logs are those of `load`, and each round has new ones.
+are sent, so that only its own work is timed. The logs are those of `load`, or the shortest of a folder's, and each
+round has new ones.
 """
 
 import argparse
+import random
 import sys
 import tempfile
 import time
@@ -17,6 +19,7 @@ import psutil
 
 from benchmarks.load import Client, cpu_seconds, job_logs, statuses
 from benchmarks.old_release import old_command
+from benchmarks.real_logs import read_folder
 from tests.servers import TEAM_BROKER, TEAM_DATABASE, Site, wait_for
 
 TARGET = 2
@@ -59,11 +62,18 @@ def main() -> None:
     parser.add_argument("old", type=old_command, help="The earlier release's `crashkb`.")
     parser.add_argument("--uploads", type=int, default=100)
     parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--jobs", type=Path, help="A folder of *.log files, which may be compressed.")
     arguments = parser.parse_args()
     if not (TEAM_DATABASE and TEAM_BROKER):
         sys.exit("Set CRASHKB_TEST_DATABASE_URL and CRASHKB_TEST_BROKER_URL.")
     count = arguments.uploads
-    logs = job_logs(WARM_UP + count * arguments.rounds)
+    needed = WARM_UP + count * arguments.rounds
+    if arguments.jobs:
+        if len(logs := sorted(read_folder(arguments.jobs), key=len)[:needed]) < needed:
+            sys.exit(f"This takes {needed} logs. Ask for fewer --uploads or --rounds.")
+        random.Random(0).shuffle(logs)
+    else:
+        logs = job_logs(needed)
     with (
         tempfile.TemporaryDirectory() as scratch,
         Site(Path(scratch, "old"), command=arguments.old, STARTER_PACK=None) as old_site,
