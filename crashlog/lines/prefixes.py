@@ -10,6 +10,8 @@ from crashlog.patterns import lazy_regex
 
 MAX_PREFIXES = 12
 PREFIX_CHARS = 240
+#: All of a line's prefixes lie within so many.
+LAYOUT_CHARS = 800
 
 _DATE = r"(?:\d{4}[-/.]\d\d[-/.]\d\d|\d\d[-/]\d\d(?:[-/]\d{2,4})?|(?:[A-Z][a-z]{2} )?[A-Z][a-z]{2} +\d\d?(?:, \d{4})?)"
 _IP = r"\d{1,3}(?:\.\d{1,3}){3}"
@@ -19,7 +21,7 @@ _NOT_A_TAG = rf"{ALL.not_prefixes}|\[(?i:epoch|step|iter|batch|episode|round)\w*
 
 _SHAPES = {
     "record": ALL.record_prefixes,
-    "time": rf"(?:{_DATE}[T _-]{{1,3}})?{CLOCK}(?::(?!\d)|(?: -(?= )| \|)?(?![\w:]))|1\d{{9}}\.\d+(?= )",
+    "time": rf"(?:{_DATE}[T _-]{{1,3}})?{CLOCK}(?::(?!\d)|(?: -(?= )| \|)?(?![\w:]))|\d{{10}}\.\d+(?= )",
     "pipe": r"std(?:out|err) [FP](?= |$)|<std(?:out|err)>:|std(?:out|err)(?:/[A-Z]+ | *[|:])",
     "level": rf"(?!FATAL ERROR){_LEVEL}(?::[\w.]+:(?!:)|:| +[|-](?= )|(?= ))",
     "writer": ALL.writer_prefixes,
@@ -31,6 +33,8 @@ _SHAPES = {
     "source": rf"{SOURCE}(?:\]| -(?= ))|{ALL.plain_prefixes}|>+(?= |$)",
 }
 _PREFIX = lazy_regex(" {0,12}+(?:" + "|".join(f"(?P<{name}>{shape})" for name, shape in _SHAPES.items()) + ") ?")
+_SILENT = ("time", "pipe", "source")
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 #: A logger's name, which is only recognised after a time or a level, and its place, only after a level.
 _NAME = rf"[\w.:<>-]+ +[-|>](?= )|[\w./-]+\.py +\|(?= )|[\w.]+:(?= \[{_LEVEL}\])|[-|](?= )"
 _AFTER_TIME = lazy_regex(rf" ?(?:{_NAME}) ?")
@@ -71,22 +75,36 @@ NOBODY = Origin()
 
 def peel(text: str, origin: Origin = NOBODY) -> tuple[Origin, str]:
     """The line without its prefixes."""
-    at, logger = 0, None
+    layout = text[:LAYOUT_CHARS].encode(errors="replace").translate(_ZEROS).decode()
+    telling, end = _layout(layout, bool(origin.level), bool(origin.host), bool(origin.process))
+    for shape, start, stop in telling:
+        origin = _told(shape, text[start:stop], origin)
+    return origin, text[end:]
+
+
+@lru_cache(maxsize=8192)
+def _layout(text: str, has_level: bool, has_host: bool, has_process: bool) -> tuple[list[tuple[str, int, int]], int]:
+    """Where the prefixes lie that tell of the writer, and where the last one ends. No digit's value changes that."""
+    origin = Origin((), "?" if has_process else None, "?" if has_host else None, None, "?" if has_level else None)
+    telling, at, logger = [], 0, None
     for _ in range(MAX_PREFIXES):
         found = _PREFIX.match(text, at, at + PREFIX_CHARS)
-        if found and found.lastgroup:
-            if found.lastgroup == "tag" and _INDEX.fullmatch(found["tag"]) and not _expects_index(origin):
+        if found and (shape := found.lastgroup):
+            if shape == "tag" and _INDEX.fullmatch(found["tag"]) and not _expects_index(origin):
                 break
-            if found.lastgroup == "writer":
-                origin = _written_by(found["writer"], origin)
-            elif found.lastgroup != "time":
-                origin = _told_by(found.lastgroup, _without_times(found[found.lastgroup]), origin)
-            is_header = found.lastgroup in ("time", "level") or (origin.level and found.lastgroup == "tag")
+            if shape not in _SILENT:
+                telling.append((shape, *found.span(shape)))
+                origin = _told(shape, found[shape], origin)
+            is_header = shape in ("time", "level") or (origin.level and shape == "tag")
             logger = (_AFTER_LEVEL if origin.level else _AFTER_TIME) if is_header else None
         elif not (logger and (found := logger.match(text, at, at + PREFIX_CHARS))):
             break
         at = found.end()
-    return origin, text[at:]
+    return telling, at
+
+
+def _told(shape: str, prefix: str, origin: Origin) -> Origin:
+    return _written_by(prefix, origin) if shape == "writer" else _told_by(shape, _without_times(prefix), origin)
 
 
 def _expects_index(origin: Origin) -> bool:

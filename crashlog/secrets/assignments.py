@@ -1,6 +1,7 @@
 """Secrets that are known by the name they are given: NAME=value, "name": "value", --name value."""
 
 import re
+import string
 from collections.abc import Iterator
 
 from crashlog.patterns import lazy_regex
@@ -47,6 +48,10 @@ _NAME = lazy_regex(
     rf"(?i)(?<![\w.-])(?P<name>[\w.-]{{0,80}}?(?:(?P<secret>{_SECRET})|{_MAYBE_SECRET})){_VARIANT}"
     rf"(?P<separator>{_SEPARATOR}|{_QUOTE}, *| +)".encode()
 )
+#: Each such name holds one, in lower case. `re` finds these many times as fast as it would search for the names.
+_STEM = lazy_regex(rb"(?:pass|pwd|secret|key|token|auth|credential|_pat)[\w.-]*+")
+_BEFORE_STEM = 100
+_IN_A_NAME = f"{string.ascii_letters}{string.digits}_.-".encode()
 _VALUE = lazy_regex(
     rb"""(?x)
       # SecretStr('...'), a list, or a debugger's 0x55d0 "..."
@@ -74,7 +79,11 @@ _SHELL_BEFORE = lazy_regex(rb"(?:setenv|ENV) $")
 
 def assigned_secrets(line: bytes) -> Iterator[tuple[int, int]]:
     position = 0
-    while name := _NAME.search(line, position):
+    for stem in _STEM.finditer(line.lower()):
+        floor = max(0, stem.start() - _BEFORE_STEM)
+        word = floor + len(line[floor : stem.start()].rstrip(_IN_A_NAME))
+        if word < position or not (name := _NAME.match(line, word)):
+            continue
         position = name.end()
         if not _is_assignment(name) or not (value := _VALUE.match(line, position)):
             continue

@@ -10,8 +10,8 @@ import stringzilla
 
 from crashlog.ahead import worked_ahead
 from crashlog.secrets import assignments, encoded, nearby, nesting, private_keys
-from crashlog.secrets.hints import compiled, hinted_lines, rules_in
-from crashlog.secrets.shapes import SHAPES
+from crashlog.secrets.hints import compiled, hinted_lines, shapes_in
+from crashlog.secrets.shapes import Shape
 from crashlog.secrets.values import MASK, is_placeholder, looks_random
 
 if TYPE_CHECKING:
@@ -123,14 +123,13 @@ class Redactor:
         return line
 
     def _apply_rules(self, line: bytes) -> bytes:
-        for rule in rules_in(line):
-            if rule < len(SHAPES):
-                line = self._masked(line, _shaped_secrets(rule, line))
-            elif rule == len(SHAPES):
-                line = self._masked(line, assignments.assigned_secrets(line))
-            else:
-                hints = (hint.span() for hint in compiled(nearby.HINT).finditer(line))
-                line = self._masked(line, nearby.nearby_secrets(line, hints))
+        has_assignment = compiled(assignments.HINT).search(line)
+        for shape in shapes_in(line):
+            line = self._masked(line, _shaped_secrets(shape, line))
+        if has_assignment:
+            line = self._masked(line, assignments.assigned_secrets(line))
+        hints = (hint.span() for hint in compiled(nearby.HINT).finditer(line))
+        line = self._masked(line, nearby.nearby_secrets(line, hints))
         return self._masked(line, self._names.secrets(line))
 
     def _masked(self, line: bytes, spans: Iterable[tuple[int, int]]) -> bytes:
@@ -151,8 +150,7 @@ class Redactor:
                 self._known.add(secret)
 
 
-def _shaped_secrets(rule: int, line: bytes) -> Iterator[tuple[int, int]]:
-    shape = SHAPES[rule]
+def _shaped_secrets(shape: Shape, line: bytes) -> Iterator[tuple[int, int]]:
     for match in compiled(shape.pattern).finditer(line):
         if not is_placeholder(secret := match.group(1)) and shape.test(secret):
             yield match.span(1)

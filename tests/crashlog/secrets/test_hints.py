@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from crashlog.secrets import assignments, hints, nearby, nesting, redact_chunks
-from crashlog.secrets.hints import compiled, first_clue, hinted_lines
+from crashlog.secrets.hints import FAMILIES, compiled, hinted_lines
 from crashlog.secrets.shapes import SHAPES
 from tests.crashlog.secrets.test_redaction import HEX, SECRETS, TOKENS, UNCHANGED, pem
 from tests.secret_forms import forms
@@ -18,7 +18,8 @@ WITH_A_CLUE = [assignments.HINT, nearby.HINT, nesting.HINT, *(shape.pattern for 
 def test_whatever_a_hint_matches_holds_a_clue(hint, data):
     printable = st.characters(min_codepoint=1, max_codepoint=126, exclude_characters="\n\v")
     line = data.draw(st.from_regex(hint.replace("(?m:$)", ""), fullmatch=True, alphabet=printable)).encode() + b"\n"
-    assert first_clue(line) or not compiled(hint).search(line)
+    shapes, names = FAMILIES
+    assert (names if hint in WITH_A_CLUE[:3] else shapes).first_clue(line) or not compiled(hint).search(line)
 
 
 def test_skipping_to_clues_changes_nothing(monkeypatch):
