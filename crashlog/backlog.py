@@ -1,6 +1,6 @@
 """Holds a job's text back from a reader until it is asked for, or has a fork read it while the job is parsed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from typing import Any, Generic, Protocol, TypeVar
@@ -9,14 +9,14 @@ Texts = list[str | bytes]
 
 
 class Fork(Protocol):
-    def send(self, texts: Texts, /) -> None: ...
+    def send(self, item: Any, /) -> None: ...
 
     def result(self) -> Any:
         """Waits for it. Nothing more can be sent."""
 
 
 #: Starts a function in a fork of this process, on all that will be sent to it.
-Aside = Callable[[Callable[[Iterable[Texts]], Any]], Fork]
+Aside = Callable[[Callable[[Iterator[Any]], Any]], Fork]
 
 
 class Reader(Protocol):

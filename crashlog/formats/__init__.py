@@ -55,6 +55,10 @@ class Sign:
     rule: Rule
     groups: Mapping[str, str] = field(default_factory=dict)
 
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        """Rules are told apart by their identity, which must outlast a trip to a fork."""
+        return "TEXT" if self is TEXT else (_numbered_sign, (_RULE_NUMBERS[id(self.rule)], self.groups))
+
 
 TEXT = Sign("text")
 
@@ -77,6 +81,7 @@ def _rules() -> list[tuple[str, Rule]]:
 
 
 _RULES = _rules()
+_RULE_NUMBERS = {id(rule): number for number, (_, rule) in enumerate(_RULES)}
 #: One automaton for all the rules would have to build several times as many states, and larger ones.
 _RULES_PER_SET = 40
 _FEW_LINES = 12
@@ -84,6 +89,10 @@ _RULE_SETS = [
     (first, pattern_set([f"(?m){pattern}" for pattern, _ in _RULES[first : first + _RULES_PER_SET]]))
     for first in range(0, len(_RULES), _RULES_PER_SET)
 ]
+
+
+def _numbered_sign(number: int, groups: Mapping[str, str]) -> Sign:
+    return Sign(_RULES[number][1], groups)
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from crashlog.formats import ALL, classify
 from crashlog.formats.spec import FrameLine, Headline
-from crashlog.lines.prefixes import Origin, name_process, peel, starts_with_time
+from crashlog.lines.prefixes import Origin, name_process, peel, starts_with_time, with_zeros
 from crashlog.model import Severity
 from crashlog.patterns import lazy_regex, line_filter, line_test
 
@@ -83,9 +83,15 @@ def learn_prefixes(texts: Sequence[str]) -> list[LearnedPrefix]:
     leads = list(filter(key_of.__contains__, leads))
     keys = list(map(key_of.__getitem__, leads))
     examples, counts, copies = dict(zip(keys, leads, strict=True)), Counter(keys), Counter(leads)
-    shapes = {_zeroed(lead): counts[key] for key, lead in examples.items()}
-    patterns = list(dict.fromkeys([*_dominant(_sampled(list(examples.values()))), *_anchored(shapes)]))
+    patterns = _patterns(tuple(map(with_zeros, examples.values())), tuple(counts.values()))
     return [_with_naming(re.compile(pattern), copies, len(patterns) > 1) for pattern in patterns[:MAX_LEARNED]]
+
+
+@lru_cache(maxsize=4)  # the files of a job's ranks differ only in their digits
+def _patterns(lines: tuple[str, ...], counts: tuple[int, ...]) -> list[str]:
+    """Given a line of each shape, and how many have it."""
+    shapes = dict(zip(map(_zeroed, lines), counts, strict=True))
+    return list(dict.fromkeys([*_dominant(_sampled(list(lines))), *_anchored(shapes)]))
 
 
 @lru_cache(maxsize=8192)

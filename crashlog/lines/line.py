@@ -1,6 +1,8 @@
 """One line of a log, apart from its prefixes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from typing import Any
 
 from crashlog.formats import TEXT, Sign
 from crashlog.lines.prefixes import Origin
@@ -23,6 +25,10 @@ class Line:
     #: A blank line of the same process comes before it, double spacing aside.
     after_blank: bool = False
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Several times as fast as the default."""
+        return Line, _values(self)
+
     @property
     def raw(self) -> str:
         return self.prefix + self.text
@@ -40,6 +46,9 @@ class Line:
     def move_to_prefix(self, origin: Origin, rest: str) -> None:
         self.prefix += self.text[: len(self.text) - len(rest)]
         self.origin, self.text = origin, rest
+
+
+_values = attrgetter(*(field.name for field in fields(Line)))
 
 
 def _shape(prefix: str) -> str:

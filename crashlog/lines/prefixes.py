@@ -75,11 +75,16 @@ NOBODY = Origin()
 
 def peel(text: str, origin: Origin = NOBODY) -> tuple[Origin, str]:
     """The line without its prefixes."""
-    layout = text[:LAYOUT_CHARS].encode(errors="replace").translate(_ZEROS).decode()
+    layout = with_zeros(text[:LAYOUT_CHARS])
     telling, end = _layout(layout, bool(origin.level), bool(origin.host), bool(origin.process))
     for shape, start, stop in telling:
         origin = _told(shape, text[start:stop], origin)
     return origin, text[end:]
+
+
+def with_zeros(text: str) -> str:
+    """In place of each digit."""
+    return text.encode(errors="replace").translate(_ZEROS).decode()
 
 
 @lru_cache(maxsize=8192)

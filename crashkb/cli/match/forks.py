@@ -2,7 +2,7 @@
 
 import multiprocessing
 import signal
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
@@ -26,7 +26,7 @@ def fork(work: Callable[[], object]) -> None:
 class Consumer:
     """A fork that works on the items that are sent to it."""
 
-    def __init__(self, work: Callable[[Iterable[Any]], object]) -> None:
+    def __init__(self, work: Callable[[Iterator[Any]], object]) -> None:
         self._pipe, theirs = multiprocessing.Pipe()
         with theirs:
             fork(lambda: theirs.send(work(iter(theirs.recv, None))))

@@ -1,18 +1,15 @@
 """Gathers what a job's files say of a hang, and weighs one kind of evidence against another."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
 
-from crashlog.files import LogFile, Unreadable, flight_recorder
 from crashlog.formats import ALL, is_about_a_peer, says
 from crashlog.lines.excerpts import Excerpt
 from crashlog.lines.line import Line
 from crashlog.lines.unwrapping import read_lines
 from crashlog.model import Crash, Kind, Note, Process
-from crashlog.patterns import line_test, pattern_set
 from crashlog.rootcause.hangs.collectives import Recorders
+from crashlog.rootcause.hangs.dumps import Dumps
 from crashlog.rootcause.hangs.losses import nan_note
 from crashlog.rootcause.hangs.naming import Namer
 from crashlog.rootcause.hangs.silence import Silence
@@ -22,19 +19,8 @@ from crashlog.rootcause.hangs.watchdogs import Watchdogs
 from crashlog.rootcause.priority import was_killed
 from crashlog.secrets import redact
 
-#: The scan drops stacks that repeat. So a larger chunk is read whole, if a dump shows in this much of its start.
-SCANNED_WHOLE, SAMPLE_BYTES = 2**16, 2**13
-#: Enough for 4,096 ranks of a hundred frames each.
-DUMP_BYTES = 32 * 2**20
-#: A job that prints this much after a dump was not stuck in it, so the scan's share of that dump is enough.
-OUTLIVED_BYTES = 4 * 2**20
 #: A dump's heading and title may pass for ordinary text.
 TITLE_LINES = 3
-
-_ANY_THREAD = ALL.thread_titles.replace("^", "")
-_threads_in = pattern_set([_ANY_THREAD])
-_folded_in = pattern_set([ALL.folded])
-_shows_stacks = line_test(f"{_ANY_THREAD}|{ALL.timeouts}|{ALL.lost_peers}")
 
 
 class Hangs:
@@ -43,62 +29,29 @@ class Hangs:
         self._watchdogs, self._silence = Watchdogs(), Silence()
         self._nan: Note | None = None
         self._folded = self._one_log = False
-        self._dump_bytes = 0
-        # Of the file that is being read.
-        self._dump_chunks: list[bytes] = []
-        self._last_chunks: Sequence[bytes] = ()
-        self.warnings: tuple[str, ...] = ()
         #: The files that hold a dump.
         self.dump_files: set[str] = set()
         #: The kinds of dump that were read: `stacks`, `flight_recorder`.
         self.evidence: set[str] = set()
 
-    def watch(self, log: LogFile) -> Iterator[bytes]:
-        """Takes in the dumps that the scan would not keep whole, and passes on what is to be read as a log."""
-        self._dump_chunks, self._last_chunks = [], ()
-        name, first = log.name, next(log.chunks, b"")
-        chunks: Iterator[bytes] = chain([first], log.chunks)
-        if flight_recorder.is_dump(first):
-            with suppress(Unreadable):
-                self._recorders.read(name, flight_recorder.from_json(chunk.decode() for chunk in chunks))
-                self.dump_files.add(name)
-                self.evidence.add("flight_recorder")
-            return
-        if not log.is_plain:
-            # Imported late: most logs have been through it already.
-            from crashlog.files.exports import unwrap_export
-
-            chunks = unwrap_export(chunks)
-        previous, was_read, since_dump = b"", False, 0
-        for chunk in chunks:
-            is_dump = len(chunk) > SCANNED_WHOLE and bool(_threads_in(chunk[:SAMPLE_BYTES] + chunk[-SAMPLE_BYTES:]))
-            since_dump = 0 if is_dump else since_dump + len(chunk)
-            if since_dump > OUTLIVED_BYTES and self._dump_chunks:
-                self._dump_bytes -= sum(map(len, self._dump_chunks))
-                self._dump_chunks = []
-            if is_dump and self._dump_bytes >= DUMP_BYTES:
-                self.warnings = (f"Only the first {DUMP_BYTES >> 20} MB of the job's stack dumps were compared.",)
-            elif is_dump or was_read:
-                self._dump_bytes += len(chunk)
-                self._dump_chunks.append(chunk)
-            self._last_chunks, previous, was_read = (previous, chunk), chunk, is_dump
-            yield chunk
-
-    def read(self, name: str, lines: Sequence[Line]) -> None:
+    def read(self, name: str, lines: Sequence[Line], dumps: Dumps) -> None:
         """Takes in a file's lines, once their writers are credited."""
+        if dumps.recorder:
+            self._recorders.read(name, dumps.recorder)
+            self.dump_files.add(name)
+            self.evidence.add("flight_recorder")
         text = "\n".join(texts := {line.text: None for line in lines})
         self._watchdogs.read(name, lines, texts)
         self._silence.read(name, lines)
         self._nan = self._nan or nan_note(name, lines, text)
-        if not _shows_stacks(text):
+        if not dumps.shows_stacks:
             return
-        self._folded = self._folded or any(map(_folded_in, self._last_chunks))
+        self._folded = dumps.is_folded
         self._one_log = self._one_log or len({line.origin.process for line in lines} - {None}) > 1
         scanned, unscanned = StackReader(), StackReader()
         first = next((at for at, line in enumerate(lines) if line.sign.rule in ("traceback", "title", "chatter")), 0)
         scanned.read(lines[max(0, first - TITLE_LINES) :])
-        # With no thread among these lines, the dumps were an earlier attempt's.
-        for chunk in self._dump_chunks if _threads_in(text.encode()) else ():
+        for chunk in dumps.chunks:
             unscanned.read(read_lines([Excerpt(0, 1, chunk)]))
         stacks = _merged(scanned.stacks(), unscanned.stacks(), lines)
         self._stacks.add(name, stacks)

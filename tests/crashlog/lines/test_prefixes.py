@@ -98,3 +98,10 @@ def test_the_header_that_absl_prints_before_it_is_initialised_is_a_prefix():
 def test_records_that_a_console_padded_into_one_line_are_read_apart():
     row = "10:11:12 INFO     Loading the plan".ljust(120) + "10:11:13 ERROR    The plan has no stages"
     assert analyse_text(row).root.message == "The plan has no stages"
+
+
+def test_lines_that_differ_only_in_their_digits_each_keep_their_own_writer_and_text():
+    for rank, host in [(3, "10.0.0.7"), (8, "10.0.0.2"), (12, "10.0.0.2")]:
+        origin, text = peel(f"{host}: [rank{rank}]: 2025-03-04 10:11:{rank:02} ERROR größe {rank} is odd")
+        assert (origin.process, origin.host, origin.level) == (f"rank {rank}", host, "E")
+        assert text == f"größe {rank} is odd"

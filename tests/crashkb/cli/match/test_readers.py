@@ -7,6 +7,7 @@ import signal
 import subprocess
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 import pytest
@@ -106,3 +107,33 @@ def test_a_pipe_is_read_by_a_reader(tmp_path):
     with Site(tmp_path / "site", team=False) as site:
         result = json.loads(site.run("match", "--json", "-", input=LONG).stdout)
     assert (result["crashes"][0]["file"], SECRET in json.dumps(result)) == ("stdin", False)
+
+
+FIXTURES = Path(__file__).parents[3] / "fixtures"
+
+
+@pytest.mark.parametrize(
+    "job", sorted(FIXTURES.glob("hangs/*")) + sorted(FIXTURES.glob("jobs/*")), ids=lambda p: p.name
+)
+def test_files_are_parsed_in_a_fork_as_by_one_process(job, monkeypatch):
+    monkeypatch.setattr("crashlog.analysis.PARSED_ASIDE_FROM_FILE", 1)
+    monkeypatch.setattr(jobs, "SMALL_BYTES", 0)
+    job = Job(job.name, [str(job)], None)
+    [analysis], alone = read(job), analyse_files(job.logs, tuple)
+    assert analysis == replace(alone, names=dict(alone.names))
+
+
+def test_a_job_of_many_files_has_its_secrets_masked_and_its_harmless_lines_applied(tmp_path):
+    harmless = "ERROR: the spare queue could not be drained"
+    files = {f"rank{rank}.log": f"cwd /home/mwanjiru\n{harmless}\n" for rank in range(50)}
+    files |= {"rank50.log": f"{logs.LEASE_ERROR[:-1]} for {SECRET}\n", "rank51.log": f"export API_KEY={SECRET}\n"}
+    [analysis] = read(job_of(tmp_path / "job", files), noise=[harmless])
+    assert [(crash.role, len(crash.processes)) for crash in analysis.crashes] == [("root", 1), ("handled", 50)]
+    assert analysis.root.message.endswith("for [REDACTED]")
+    assert analysis.names == {"mwanjiru": "user"}
+
+
+def test_a_job_is_not_answered_from_its_first_files_when_its_parser_dies(tmp_path, monkeypatch):
+    monkeypatch.setattr("crashlog.analysis._parse_the_rest", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+    with pytest.raises(Unreadable, match="has died"):
+        read(job_of(tmp_path / "job", {f"rank{rank}.log": logs.LEASE_ERROR for rank in range(200)}))

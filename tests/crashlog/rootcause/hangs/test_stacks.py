@@ -139,6 +139,6 @@ def test_hosts_that_give_out_the_same_pids_are_told_apart():
 
 
 def test_dumps_beyond_the_limit_are_named_in_a_warning(monkeypatch):
-    monkeypatch.setattr("crashlog.rootcause.hangs.evidence.DUMP_BYTES", 2**20)
+    monkeypatch.setattr("crashlog.rootcause.hangs.dumps.DUMP_BYTES", 2**20)
     dumps = "".join(py_spy(n, REDUCING) for n in range(1, 8000))
     assert "Only the first 1 MB of the job's stack dumps were compared." in analyse_files({"all": dumps}).warnings
