@@ -50,8 +50,11 @@ def _is_echoed_source(line: str, previous: str) -> bool:
     if _MARKED_SOURCE.match(line):
         return True
     frame, rule = rule_of(previous), rule_of(line)
-    if not (isinstance(frame, FrameLine) and frame.in_traceback) or isinstance(rule, FrameLine):
+    if not (isinstance(frame, FrameLine) and frame.in_traceback):
         return False
+    if isinstance(rule, FrameLine):
+        # A call such as `loss.backward()` is also how another language lists a frame, within a stack of its own.
+        return rule.inside_only and rule.language != frame.language
     # With no source at hand, the exception comes right under its frame.
     is_exception = (isinstance(rule, Headline) and rule.in_traceback) or says(ALL.exception_names, line)
     return not is_exception and rule not in ("traceback", "chain")

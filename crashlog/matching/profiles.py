@@ -17,7 +17,7 @@ from crashlog.model import Crash
 from crashlog.patterns import lazy_regex
 
 #: Covers reading too. Raise it with any change that gives a stored example another profile, or a crash other matches.
-ENGINE_VERSION = 6
+ENGINE_VERSION = 7
 
 #: What crashes say whatever their cause.
 ANY_CRASH = (

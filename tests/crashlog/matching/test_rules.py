@@ -71,8 +71,9 @@ def test_a_rule_matches_echoed_source_when_that_is_where_its_example_has_it(best
     assert best(log, {"examples": log, "all_of": ("heads % shards", "AssertionError")}).confidence == "known"
 
 
-def test_echoed_source_vetoes_nothing(best):
-    log = traceback("watch(inotify=False)", LOG)
+@pytest.mark.parametrize("source", ["watch(inotify=False)", "self.inotify.start()"])
+def test_echoed_source_vetoes_nothing(best, source):
+    log = traceback(source, LOG)
     assert best(log, {"examples": LOG, "none_of": ("inotify",)}).confidence == "known"
 
 
