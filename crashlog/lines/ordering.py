@@ -84,7 +84,7 @@ def _counts_down(lines: list[Line]) -> bool:
     steps = (int(found[1]) for line in ends if _has_step(line.text) and (found := _STEP.search(line.text)))
     changes = 0
     for earlier, later in pairwise(steps):
-        if later > earlier:
+        if later > earlier:  # as in nearly every log, at once
             return False
         changes += later < earlier
     return changes >= STEPS

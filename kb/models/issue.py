@@ -1,11 +1,12 @@
 """A known problem, the upstream threads about it, and what resolves it."""
 
+from collections.abc import Collection
 from typing import Any, Self
 
 from django.db import models
 from django.urls import reverse
 
-from kb.models.raw import select
+from kb.models.raw import select_among
 from kb.text import content_id
 from kb.validators import validate_fixed_in, validate_link, validate_slug
 
@@ -77,9 +78,14 @@ class Issue(models.Model):
         return reverse("issue", args=[self.slug])
 
     def component_names(self) -> list[str]:
-        links = Issue.components.through._meta.db_table
-        joined = f"{Component._meta.db_table} c JOIN {links} link ON link.component_id = c.id"
-        return [name for (name,) in select(f"SELECT c.name FROM {joined} WHERE link.issue_id = %s", self.pk)]
+        return [name for _, name in components_of([self.pk])]
+
+
+def components_of(issue_ids: Collection[int]) -> list[tuple[int, str]]:
+    """Each name with its issue's id. The ORM would take longer to write this than the database takes to answer."""
+    links = Issue.components.through._meta.db_table
+    joined = f"{links} JOIN {Component._meta.db_table} AS component ON component.id = component_id"
+    return sorted(select_among(f"SELECT issue_id, name FROM {joined}", "issue_id", issue_ids))
 
 
 class Alias(models.Model):

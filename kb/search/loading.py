@@ -3,15 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from kb.models import Component, Issue, Posting, Report, Resolution, Signature
+from kb.models import Issue, Posting, Report, Resolution, Signature
+from kb.models.issue import components_of
 from kb.models.raw import select_among
 
-# The ORM would take longer to write these than the database takes to answer them.
+# The ORM would take longer to write it than the database takes to answer.
 _TEXTS = f"SELECT issue_id, text FROM {Posting._meta.db_table}"
-_COMPONENTS = (
-    f"SELECT issue_id, name FROM {Issue.components.through._meta.db_table} "
-    f"JOIN {Component._meta.db_table} AS component ON component.id = component_id"
-)
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ def load_issues(ids: Collection[int]) -> dict[int, LoadedIssue]:
         loaded[report.issue_id].reports.append(report)
     for resolution in Resolution.objects.filter(issue_id__in=loaded):
         loaded[resolution.issue_id].resolutions.append(resolution)
-    for number, name in sorted(select_among(_COMPONENTS, "issue_id", loaded)):
+    for number, name in components_of(loaded):
         loaded[number].components.append(name)
     signatures = Signature.objects.filter(issue_id__in=loaded).values_list("issue_id", "example", "profile")
     for number, example, profile in signatures:
