@@ -55,7 +55,7 @@ def form_of(sources: Iterable[Source]) -> Iterator[Form]:
     """Raises crashlog.files.Unreadable."""
     with tempfile.TemporaryFile() as body, tempfile.TemporaryFile() as second_body:
         form = Form(sources, body, redactor := JobRedactor())
-        if redactor.found_late:
+        if redactor.early_chunks:
             skipped, form = form.skipped, Form(form.sources, second_body, redactor)
             form.skipped = skipped
         yield form

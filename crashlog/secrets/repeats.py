@@ -15,17 +15,15 @@ class JobRedactor:
     def __init__(self, threads: "Executor | None" = None) -> None:
         self._threads = threads
         self.found: set[bytes] = set()
-        self._in_first_chunk: frozenset[bytes] | None = None
-
-    @property
-    def found_late(self) -> set[bytes]:
-        """Those that text which had already passed may repeat."""
-        return self.found.difference(self._in_first_chunk or ())
+        #: So many chunks had passed before the last secret was found. Only they can still hold one.
+        self.early_chunks = 0
+        self._chunks = self._secrets = 0
 
     def redact(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         for chunk in redact_chunks(chunks, self.found, self._threads):
-            if self._in_first_chunk is None:
-                self._in_first_chunk = frozenset(self.found)
+            if len(self.found) > self._secrets:
+                self.early_chunks, self._secrets = self._chunks, len(self.found)
+            self._chunks += 1
             yield chunk
 
 

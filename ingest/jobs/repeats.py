@@ -1,7 +1,9 @@
 """Masks an upload's secrets in what was stored before they were named, and in files that are added afterwards."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 
+import stringzilla
 from django.utils.crypto import salted_hmac
 
 from crashlog.secrets import redact_chunks
@@ -31,11 +33,17 @@ def recognising(chunks: Iterable[bytes], digests: Collection[Digest], found: set
         yield chunk
 
 
-def stored_without(logs: Iterable[StoredLog], secrets: Collection[bytes]) -> Iterator[StoredLog]:
-    """For each file that holds any of them, stores a copy that doesn't. Gives the rows of its logs, unsaved."""
-    for sharing in by_file(logs) if secrets else ():
-        if any(secret in chunk for log in sharing for chunk in read_chunks(log) for secret in secrets):
-            yield from rewritten(sharing, lambda chunks: redact_chunks(chunks, set(secrets)))
+def stored_without(
+    logs: Sequence[StoredLog], secrets: Collection[bytes], most: int | None = None
+) -> Iterator[StoredLog]:
+    """For each file that holds any of them, stores a copy that doesn't. Gives the rows of its logs, unsaved.
+
+    With `most`, only so many of their first chunks can hold one.
+    """
+    chunks = islice(((log, chunk) for log in logs for chunk in read_chunks(log)), most if secrets else 0)
+    holding = {log.path for log, chunk in chunks if any(stringzilla.contains(chunk, secret) for secret in secrets)}
+    for sharing in by_file(log for log in logs if log.path in holding):
+        yield from rewritten(sharing, lambda chunks: redact_chunks(chunks, set(secrets)))
 
 
 def _digest(secret: bytes) -> str:

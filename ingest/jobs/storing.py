@@ -73,10 +73,11 @@ def logs_as_stored(
                 yield LogFile(name, chain(chunks), is_plain=True, is_redacted=True)
                 drain(chunks)
             logs = writer.save()
-        for row in chain(stored_without(logs, redactor.found_late), stored_without(earlier, redactor.found)):
+        found = redactor.found
+        for row in chain(stored_without(logs, found, redactor.early_chunks), stored_without(earlier, found)):
             masked.append(row)
             claim.stored_again = True
-        _commit(claim, spool, logs + masked, skipped, redactor.found)
+        _commit(claim, spool, logs + masked, skipped, found)
     except Error:
         # The commit may have gone through. The next attempt removes these files if it did not.
         raise

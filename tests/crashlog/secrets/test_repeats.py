@@ -30,13 +30,13 @@ def test_what_follows_a_secret_s_name_loses_it_and_what_went_before_is_told_of()
     redactor = JobRedactor()
     redacted = [b"".join(redactor.redact(chunks)).decode() for _, chunks in files_of([[CRASH], [NAMED], [CRASH]])]
     assert [SECRET in text for text in redacted] == [True, False, False]
-    assert redactor.found_late == {SECRET.encode()}
+    assert (redactor.found, redactor.early_chunks) == ({SECRET.encode()}, 1)
 
 
 def test_a_secret_in_the_first_chunk_is_not_late():
     redactor = JobRedactor()
     assert SECRET not in b"".join(redactor.redact([(CRASH + NAMED).encode(), CRASH.encode()])).decode()
-    assert not redactor.found_late
+    assert redactor.early_chunks == 0
 
 
 def test_past_the_start_of_a_long_job_secrets_come_from_its_excerpts(monkeypatch):
