@@ -18,9 +18,9 @@ class MultiPattern:
     #: Where a short-lived program keeps what it has compiled, which takes as long as scanning 100 MB.
     cache_folder: ClassVar[Path | None] = None
 
-    def __init__(self, patterns: Sequence[str], *, every_match: bool = False) -> None:
+    def __init__(self, patterns: Sequence[str], *, every_match: bool = False, is_secret: bool = False) -> None:
         """Each pattern reports only once in a scan by default, so one that stands on every line costs no more."""
-        self._patterns, self._every_match = patterns, every_match
+        self._patterns, self._every_match, self._is_secret = patterns, every_match, is_secret
         self._thread = threading.local()
 
     def first_end(self, data: bytes | memoryview) -> int:
@@ -48,7 +48,7 @@ class MultiPattern:
     def _database(self) -> "hyperscan.Database":
         import hyperscan
 
-        if not self.cache_folder:
+        if self._is_secret or not self.cache_folder:
             return self._compile()
         key = repr((self._patterns, self._every_match))
         file = self.cache_folder / sha256(key.encode()).hexdigest()

@@ -6,9 +6,8 @@ from copy import copy
 from itertools import starmap
 from typing import TYPE_CHECKING
 
-import stringzilla
-
 from crashlog.ahead import worked_ahead
+from crashlog.multipattern import MultiPattern
 from crashlog.secrets import assignments, encoded, nearby, nesting, private_keys
 from crashlog.secrets.hints import compiled, hinted_lines, shapes_in
 from crashlog.secrets.shapes import Shape
@@ -21,9 +20,11 @@ if TYPE_CHECKING:
 REDACTION_VERSION = 3
 
 _MOST_PASSES = 4
-#: A generated secret is also masked where it is repeated with no name. Each costs a search of every later chunk.
+#: A generated secret is also masked where it is repeated with no name. Each is looked for in every later chunk.
 _MOST_REMEMBERED = 16
 _SHORTEST_REMEMBERED = 16
+#: A chunk this long is searched for all of them at once, by so many of their first bytes.
+_ONE_SEARCH_FROM_BYTES, _TELLING_BYTES = 2**16, 64
 #: Processes print the same settings, and loops the same warnings. So many bytes of such lines are redacted only once.
 _MOST_MEMO_BYTES = 4 * 2**20
 
@@ -61,17 +62,27 @@ class Redactor:
         self._found = found
         self._remembered: set[bytes] = set()
         self._known = set() if known is None else known
+        self._search: tuple[list[bytes], MultiPattern] | None = None
         self._memo: dict[bytes, bytes] = {}
         self._memo_bytes = 0
 
     def chunk(self, chunk: bytes, hinted: Sequence[int] | None = None) -> bytes:
         """Pass its `hinted_lines` if you have them."""
         redacted = chunk = self.by_rules(chunk, hinted)
-        for secret in sorted(self._remembered | self._known, key=lambda secret: (-len(secret), secret)):
-            if stringzilla.contains(chunk, secret):  # ten times as fast as a `replace` that finds nothing
-                chunk = chunk.replace(secret, MASK)
+        for secret in self._repeated_in(chunk):
+            chunk = chunk.replace(secret, MASK)
         # A mask can bring the text around it under another rule.
         return chunk if chunk == redacted else Redactor(self._found).chunk(chunk)
+
+    def _repeated_in(self, chunk: bytes) -> list[bytes]:
+        """The secrets that it may hold, longest first."""
+        secrets = sorted(self._remembered | self._known, key=lambda secret: (-len(secret), secret))
+        if not secrets or len(chunk) < _ONE_SEARCH_FROM_BYTES:
+            return secrets
+        if not self._search or self._search[0] != secrets:
+            starts = ["".join(f"\\x{byte:02x}" for byte in secret[:_TELLING_BYTES]) for secret in secrets]
+            self._search = secrets, MultiPattern(starts, is_secret=True)
+        return [secrets[index] for index in sorted(self._search[1].all_in(chunk))]
 
     def by_rules(self, chunk: bytes, hinted: Sequence[int] | None = None) -> bytes:
         """Leaves the repeats."""

@@ -2,7 +2,8 @@ import pytest
 
 from crashlog import analyse
 from crashlog.files import LogFile
-from crashlog.secrets import JobRedactor, private_words
+from crashlog.multipattern import MultiPattern
+from crashlog.secrets import JobRedactor, hints, private_words
 
 SECRET = "Rw7Nc2Kx9PbT4mZh6YdQ"
 COMMIT = "9f2c41d07be3a58c6d1e9f2c41d07be3a58c6d1e"
@@ -42,3 +43,13 @@ def test_a_secret_in_the_first_chunk_is_not_late():
 def test_past_the_start_of_a_long_job_secrets_come_from_its_excerpts(monkeypatch):
     monkeypatch.setattr(private_words, "START_BYTES", 10)
     assert SECRET not in repr(analysed([["step 1\n", "step 2\n", "step 3\n", NAMED], [CRASH]]))
+
+
+def test_repeats_are_masked_in_long_chunks_and_no_secret_reaches_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(MultiPattern, "cache_folder", tmp_path)
+    monkeypatch.setattr(hints, "_is_worth_clues", lambda _: False)
+    other, steps = "Zq8f.K2m+Xw9Lt4vB7nR3c", "step 1 loss 2.5\n" * 5000
+    texts = [NAMED + steps, steps + CRASH, f"{steps}password={other}\n", f"{steps}{other} and {SECRET}\n"]
+    redacted = b"".join(JobRedactor().redact(text.encode() for text in texts)).decode()
+    assert redacted == "".join(texts).replace(SECRET, "[REDACTED]").replace(other, "[REDACTED]")
+    assert not list(tmp_path.iterdir())
