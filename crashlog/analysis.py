@@ -8,7 +8,7 @@ from typing import Any, Self
 from crashlog import environment
 from crashlog.backlog import Aside, Backlog, Fork
 from crashlog.files import LogFile, Read
-from crashlog.lines.excerpts import Scanner
+from crashlog.lines.excerpts import Excerpt, Scanner
 from crashlog.lines.line import Line
 from crashlog.lines.routine import Routine
 from crashlog.lines.unwrapping import LineReader
@@ -71,24 +71,36 @@ class _Job:
         self._warnings: list[str] = []
 
     def having_read(self, logs: Iterable[LogFile]) -> Self:
-        for log in logs:
-            file = self._read(log)
-            if self._aside and self._routine.files == PARSED_ASIDE_FROM_FILE:
-                self._parsing = self._aside(partial(_parse_the_rest, self._parser))
-            (self._parsing.send if self._parsing else self._parser.read)(file)
+        logs = iter(logs)
+        log = next(logs, None)
+        while log:
+            name, (excerpts, is_routine) = log.name, self._scanned(log)
+            if not (log := next(logs, None)):
+                self._private.finish()
+            lines = self._lines.read(excerpts, is_routine)
+            file = FileLines(name, lines, self._dumps.found(lines), self._read_environment(lines))
+            if not log:
+                self._environment.finish()
+            self._parse(file)
         return self
 
-    def _read(self, log: LogFile) -> FileLines:
+    def _scanned(self, log: LogFile) -> tuple[Sequence[Excerpt], bool]:
+        """With whether it is a routine file."""
         self._routine.files += 1
         scanner = Scanner(brief=self._routine.is_known)
         chunks = self._private.watch(self._dumps.watch(log), is_redacted=log.is_redacted)
         excerpts, is_routine = self._routine.thinned(scanner.read(chunks))
         self._private.read_excerpts(excerpt.data for excerpt in excerpts)
-        lines = self._lines.read(excerpts, is_routine)
+        self._environment.hand_over(coming=sum(len(excerpt.data) for excerpt in excerpts))
         if scanner.overflowed:
             name = log.name or "The log"
             self._warnings.append(f"{name} has too many errors to read them all: the first and the last were read.")
-        return FileLines(log.name, lines, self._dumps.found(lines), self._read_environment(lines))
+        return excerpts, is_routine
+
+    def _parse(self, file: FileLines) -> None:
+        if self._aside and self._routine.files == PARSED_ASIDE_FROM_FILE:
+            self._parsing = self._aside(partial(_parse_the_rest, self._parser))
+        (self._parsing.send if self._parsing else self._parser.read)(file)
 
     def _read_environment(self, lines: Sequence[Line]) -> bool:
         """Whether any of them tells of it."""

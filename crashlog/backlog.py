@@ -11,8 +11,11 @@ Texts = list[str | bytes]
 class Fork(Protocol):
     def send(self, item: Any, /) -> None: ...
 
+    def finish(self) -> None:
+        """Nothing more will be sent, so it may end and free its memory."""
+
     def result(self) -> Any:
-        """Waits for it. Nothing more can be sent."""
+        """Waits for it to finish."""
 
 
 #: Starts a function in a fork of this process, on all that will be sent to it.
@@ -45,10 +48,19 @@ class Backlog(Generic[R]):
         if self._size > self._most:
             self._pass_on()
 
-    def hand_over(self) -> None:
-        """Call it when a processor is about to be free."""
-        if self._aside and self._size >= self._most * _HANDED_SHARE:
+    def hand_over(self, coming: int = 0) -> None:
+        """Call it when a processor is about to be free.
+
+        A fork keeps all the memory that it began with. So one is started now if enough characters are `coming`.
+        """
+        if self._aside and self._size + coming >= self._most * _HANDED_SHARE:
             self._pass_on()
+
+    def finish(self) -> None:
+        """Nothing more will be held."""
+        if self._fork:
+            self._pass_on()
+            self._fork.finish()
 
     def reader(self) -> R:
         """Once it has seen all that was held."""

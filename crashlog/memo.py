@@ -31,9 +31,10 @@ class BatchMemo(Generic[V]):
 
     def of(self, texts: Collection[str]) -> Mapping[str, V]:
         """It holds these texts, which must be distinct, and perhaps others."""
+        values = self._values
+        if new := [text for text in texts if text not in values]:
+            values |= self._function(new)
+            self._chars += sum(map(len, new))
         if self._chars > MOST_CHARS:
             self._values, self._chars = {}, 0
-        if new := [text for text in texts if text not in self._values]:
-            self._values |= self._function(new)
-            self._chars += sum(map(len, new))
-        return self._values
+        return values

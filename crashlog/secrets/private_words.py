@@ -37,6 +37,11 @@ class PrivateWords:
         for backlog in self._backlogs:
             backlog.hand_over()
 
+    def finish(self) -> None:
+        """After the job's last file."""
+        self._secrets.finish()
+        self._names.finish()
+
     def secrets(self) -> set[bytes]:
         return self._secrets.reader().found
 

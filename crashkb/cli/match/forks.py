@@ -28,6 +28,7 @@ class Consumer:
 
     def __init__(self, work: Callable[[Iterator[Any]], object]) -> None:
         self._pipe, theirs = multiprocessing.Pipe()
+        self._is_finished = False
         with theirs:
             fork(lambda: theirs.send(work(iter(theirs.recv, None))))
 
@@ -35,8 +36,13 @@ class Consumer:
         with suppress(ConnectionError):  # `result` tells of its death
             self._pipe.send(item)
 
+    def finish(self) -> None:
+        if not self._is_finished:
+            self.send(None)
+        self._is_finished = True
+
     def result(self) -> Any:
-        self.send(None)
+        self.finish()
         return received(self._pipe)
 
 
