@@ -53,7 +53,8 @@ class Backlog(Generic[R]):
 
         A fork keeps all the memory that it began with. So one is started now if enough characters are `coming`.
         """
-        if self._aside and self._size + coming >= self._most * _HANDED_SHARE:
+        size = self._size if self._fork else self._size + coming
+        if self._aside and size >= self._most * _HANDED_SHARE:
             self._pass_on()
 
     def finish(self) -> None:

@@ -80,8 +80,8 @@ def learn_prefixes(texts: Sequence[str]) -> list[LearnedPrefix]:
     leads = [text[:LEAD_CHARS].strip() for text in texts]
     distinct = set(leads) - {""}
     key_of = {lead: lead.encode().translate(None, b"0123456789") for lead in distinct - _unlabelled(distinct)}
-    leads = list(filter(key_of.__contains__, leads))
-    keys = list(map(key_of.__getitem__, leads))
+    leads = [lead for lead in leads if lead in key_of]
+    keys = [key_of[lead] for lead in leads]
     examples, counts, copies = dict(zip(keys, leads, strict=True)), Counter(keys), Counter(leads)
     patterns = _patterns(tuple(map(with_zeros, examples.values())), tuple(counts.values()))
     return [_with_naming(re.compile(pattern), copies, len(patterns) > 1) for pattern in patterns[:MAX_LEARNED]]

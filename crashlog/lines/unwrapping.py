@@ -57,7 +57,7 @@ class LineReader:
         read_rows, reached = self._rows.of(dict.fromkeys(chain.from_iterable(all_rows))), 1
         for excerpt, rows in zip(excerpts, all_rows, strict=True):
             skipped = excerpt.line - reached
-            reached = excerpt.line + len(rows) - (not excerpt.data.endswith(b"\n"))
+            reached = excerpt.line + excerpt.data.count(b"\n")
             for number, row in enumerate(rows, excerpt.line):
                 for prefix, text, origin in read_rows[row]:
                     yield Line(number, prefix, text, origin, skipped)

@@ -74,9 +74,9 @@ def logs_as_stored(
                 drain(chunks)
             logs = writer.save()
         found = redactor.found
-        for row in chain(stored_without(logs, found, redactor.early_chunks), stored_without(earlier, found)):
-            masked.append(row)
-            claim.stored_again = True
+        masked.extend(stored_without(logs, found, redactor.early_chunks))
+        masked.extend(stored_without(earlier, found))
+        claim.stored_again |= bool(masked)
         _commit(claim, spool, logs + masked, skipped, found)
     except Error:
         # The commit may have gone through. The next attempt removes these files if it did not.
